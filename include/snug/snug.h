@@ -1,0 +1,424 @@
+/* snug: compute on numbers in the width and the place they are stored in.
+ *
+ * Conventions
+ * - A call that can fail returns a snug_status, and snug_error() then names the cause. Results
+ *   come last; after a failure, result handles are NULL.
+ * - The caller releases each handle it is given, once. Releasing NULL does nothing. A handle keeps
+ *   alive whatever it needs, so handles can be released in any order.
+ * - An options pointer may be NULL, and a zeroed struct is the default. Fields named `reserved`
+ *   must stay zero: later versions put new fields there.
+ * - Calls that only read may share handles between threads. */
+#ifndef SNUG_SNUG_H
+#define SNUG_SNUG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+#define SNUG_VERSION "0.1.0"
+#define SNUG_MAX_RANK 16
+
+typedef struct snug_device snug_device;
+typedef struct snug_buffer snug_buffer;
+typedef struct snug_tensor snug_tensor;
+typedef struct snug_index snug_index;
+typedef struct snug_file snug_file;
+
+/* The version of the linked library, which may be later than SNUG_VERSION. */
+const char *snug_version(void);
+
+/* ---- Errors -------------------------------------------------------------------------------- */
+
+typedef enum snug_status {
+    SNUG_OK = 0,
+    SNUG_ERROR_ARGUMENT = 1,    /* a null pointer, an unknown name, a bad option */
+    SNUG_ERROR_SHAPE = 2,       /* shapes that do not agree, or that overflow */
+    SNUG_ERROR_BOUNDS = 3,      /* a view or a position outside its data */
+    SNUG_ERROR_READ_ONLY = 4,   /* a write to a read-only tensor */
+    SNUG_ERROR_VALUE = 5,       /* a value that the type cannot hold */
+    SNUG_ERROR_MEMORY = 6,      /* an allocation failed */
+    SNUG_ERROR_IO = 7,          /* the system could not read or write a file */
+    SNUG_ERROR_FORMAT = 8,      /* a truncated or inconsistent file */
+    SNUG_ERROR_UNSUPPORTED = 9, /* valid, but past what snug or the file format offers */
+    SNUG_ERROR_DEVICE = 10,     /* a device is absent or failed */
+    SNUG_CANCELLED = 11         /* the progress callback asked to stop */
+} snug_status;
+
+/* The cause of this thread's latest failure, valid until its next one. */
+const char *snug_error(void);
+
+/* ---- Types --------------------------------------------------------------------------------- */
+
+/* Integers exist at every width: u1 to u32, i2 to i32, u64 and i64. */
+#define SNUG_UINT(bits) ((snug_type)(bits))
+#define SNUG_INT(bits) ((snug_type)(64 + (bits)))
+
+typedef enum snug_type {
+    SNUG_NO_TYPE = 0,
+    SNUG_U1 = 1,
+    SNUG_U2 = 2,
+    SNUG_U4 = 4,
+    SNUG_U8 = 8,
+    SNUG_U16 = 16,
+    SNUG_U32 = 32,
+    SNUG_U64 = 64,
+    SNUG_I2 = 66,
+    SNUG_I4 = 68,
+    SNUG_I8 = 72,
+    SNUG_I16 = 80,
+    SNUG_I32 = 96,
+    SNUG_I64 = 128,
+    SNUG_BOOL = 129, /* one byte; any code but 0 is true */
+    SNUG_F16 = 130,
+    SNUG_BF16 = 131,
+    SNUG_F32 = 132,
+    SNUG_F64 = 133,
+    SNUG_TYPE_LIMIT = 255 /* every type, present or future, is below this */
+} snug_type;
+
+typedef enum snug_kind {
+    SNUG_KIND_BOOL = 1,
+    SNUG_KIND_UNSIGNED = 2,
+    SNUG_KIND_SIGNED = 3,
+    SNUG_KIND_FLOAT = 4
+} snug_kind;
+
+typedef struct snug_type_info {
+    const char *name; /* "u4", "bf16" */
+    snug_kind kind;
+    int bits;
+    double lowest, highest; /* the finite range, rounded to the nearest double */
+    bool has_nan;
+} snug_type_info;
+
+/* NULL if there is no such type. */
+const snug_type_info *snug_type_describe(snug_type type);
+snug_status snug_type_find(const char *name, snug_type *type);
+
+/* ---- Devices and long calls ---------------------------------------------------------------- */
+
+/* Devices last as long as the process. Wherever one is asked for, NULL is the CPU. */
+typedef struct snug_device_info {
+    const char *name;        /* "cpu", "cuda:0" */
+    const char *description; /* what it is or, if it is unavailable, why */
+    bool available;
+} snug_device_info;
+
+/* Lists devices and unavailable back ends: positions count from 0, and NULL follows the last. */
+const snug_device_info *snug_device_list(int position);
+/* `name` is cpu, auto, cuda[:N] or opencl[:N]. */
+snug_status snug_device_find(const char *name, snug_device **device);
+const snug_device_info *snug_device_describe(const snug_device *device);
+/* Bytes in buffers that snug allocated on the device and has not yet freed. */
+int64_t snug_device_live_bytes(const snug_device *device);
+
+/* Told the share of the work that is done, from 0 to 1, on the calling thread and about 20 times
+ * a second. Returning false cancels the call. It must return: no longjmp, no exception. */
+typedef bool (*snug_progress)(void *context, double done);
+
+/* How a long call runs. Results never depend on it. */
+typedef struct snug_run {
+    snug_device *device; /* NULL: where the operands are */
+    snug_progress progress;
+    void *progress_context;
+    int threads; /* 0: one for each CPU that the process may use; at most 256 are used */
+    uint64_t reserved[4];
+} snug_run;
+
+/* ---- Buffers: counted bytes ---------------------------------------------------------------- */
+
+typedef struct snug_buffer_options {
+    bool read_only;
+    /* Called once, when nothing uses the bytes any more; not called if wrapping fails. */
+    void (*release)(void *context);
+    void *release_context;
+    uint64_t reserved[6];
+} snug_buffer_options;
+
+/* Borrows the caller's bytes, which may have any alignment. */
+snug_status snug_buffer_wrap(void *data, int64_t bytes, const snug_buffer_options *options,
+                             snug_buffer **buffer);
+/* Zeroed bytes, aligned to 64. */
+snug_status snug_buffer_new(snug_device *device, int64_t bytes, snug_buffer **buffer);
+/* Maps a regular file, read-only. The file must not shrink while it is mapped. */
+snug_status snug_buffer_map(const char *path, snug_buffer **buffer);
+void *snug_buffer_data(const snug_buffer *buffer);
+int64_t snug_buffer_bytes(const snug_buffer *buffer);
+snug_buffer *snug_buffer_retain(const snug_buffer *buffer);
+void snug_buffer_release(snug_buffer *buffer);
+
+/* ---- Tensors: typed views of a buffer ------------------------------------------------------ */
+
+/* Element (i, j, ...) starts at bit offset_bits + i * strides_bits[0] + j * strides_bits[1] + ...
+ * where bit 0 is the lowest bit of byte 0. */
+typedef struct snug_layout {
+    snug_type type;
+    int rank;
+    int64_t shape[SNUG_MAX_RANK];
+    int64_t strides_bits[SNUG_MAX_RANK];
+    int64_t offset_bits;
+    bool big_endian; /* only for elements of whole bytes that start on a byte */
+    uint64_t reserved[4];
+} snug_layout;
+
+/* Row-major with no padding, at offset 0. */
+snug_status snug_layout_dense(snug_type type, int rank, const int64_t *shape, snug_layout *layout);
+
+/* A new row-major tensor of zero codes. */
+snug_status snug_tensor_new(snug_device *device, snug_type type, int rank, const int64_t *shape,
+                            snug_tensor **tensor);
+/* Borrows a row-major array, which must outlive the tensor, its views and any index over them. */
+snug_status snug_tensor_wrap(void *data, snug_type type, int rank, const int64_t *shape,
+                             snug_tensor **tensor);
+snug_status snug_tensor_wrap_const(const void *data, snug_type type, int rank, const int64_t *shape,
+                                   snug_tensor **tensor);
+/* Any layout inside the buffer. A view whose elements may overlap is read-only. */
+snug_status snug_tensor_view(const snug_buffer *buffer, const snug_layout *layout,
+                             snug_tensor **tensor);
+snug_tensor *snug_tensor_retain(const snug_tensor *tensor);
+void snug_tensor_release(snug_tensor *tensor);
+
+/* What these return belongs to the tensor. */
+const snug_layout *snug_tensor_layout(const snug_tensor *tensor);
+const snug_buffer *snug_tensor_buffer(const snug_tensor *tensor);
+snug_device *snug_tensor_device(const snug_tensor *tensor);
+int64_t snug_tensor_count(const snug_tensor *tensor);
+/* The bytes that its codes, scales, offsets and table take when stored densely. */
+int64_t snug_tensor_bytes(const snug_tensor *tensor);
+bool snug_tensor_is_read_only(const snug_tensor *tensor);
+/* The first code if all are row-major, unpadded, little-endian and start on a byte; else NULL. */
+void *snug_tensor_data(const snug_tensor *tensor);
+
+/* One element, at a position with one entry per axis. A set rounds as a conversion does, but a
+ * value that would be clipped is an error, as is getting an integer that the value is not. */
+snug_status snug_get_f64(const snug_tensor *tensor, const int64_t *position, double *value);
+snug_status snug_get_i64(const snug_tensor *tensor, const int64_t *position, int64_t *value);
+snug_status snug_get_u64(const snug_tensor *tensor, const int64_t *position, uint64_t *value);
+snug_status snug_set_f64(snug_tensor *tensor, const int64_t *position, double value);
+snug_status snug_set_i64(snug_tensor *tensor, const int64_t *position, int64_t value);
+snug_status snug_set_u64(snug_tensor *tensor, const int64_t *position, uint64_t value);
+
+/* Views share their tensor's bytes and never copy. Mappings follow them. */
+
+/* Positions start, start + step, ... along an axis, `count` in all. The step may be negative. */
+snug_status snug_slice(const snug_tensor *tensor, int axis, int64_t start, int64_t count,
+                       int64_t step, snug_tensor **view);
+snug_status snug_reverse(const snug_tensor *tensor, int axis, snug_tensor **view);
+/* Axis i of the view is axis order[i] of the tensor. A NULL order reverses the axes. */
+snug_status snug_transpose(const snug_tensor *tensor, const int *order, snug_tensor **view);
+/* One size may be -1, to be worked out. Fails where the strides or the scales cannot follow. */
+snug_status snug_reshape(const snug_tensor *tensor, int rank, const int64_t *shape,
+                         snug_tensor **view);
+/* Repeats axes of size 1 and adds leading ones, as NumPy does. */
+snug_status snug_broadcast(const snug_tensor *tensor, int rank, const int64_t *shape,
+                           snug_tensor **view);
+/* The same bits as another type, without the mapping. Another width needs a last axis without
+ * gaps, and changes its size. */
+snug_status snug_reinterpret(const snug_tensor *tensor, snug_type type, snug_tensor **view);
+
+/* ---- Mappings: what the codes mean --------------------------------------------------------- */
+
+/* value = fma(table[code], scale, offset), computed in `type`. */
+typedef struct snug_mapping {
+    snug_type type; /* SNUG_F32 (the default) or SNUG_F64 */
+    /* One entry for each bit pattern of a type of up to 8 bits. NULL: the code's own value. */
+    const snug_tensor *table;
+    /* In place of a table, UNORM or SNORM: max(code / highest code, -1). */
+    bool normalized;
+    /* Unmapped tensors with one entry for each group, or that broadcast to that. NULL: 1 and 0. */
+    const snug_tensor *scale, *offset;
+    /* How many elements along each axis share a scale; 0 is the whole axis. For a matrix, {1, 0}
+     * is a scale for each row, {0, 1} for each column, and {128, 128} for each square. */
+    int64_t group[SNUG_MAX_RANK];
+    /* Position i is in group (phase + i * step) / group, where a step of 0 means 1. Slices that
+     * cut across groups set these. */
+    int64_t phase[SNUG_MAX_RANK], step[SNUG_MAX_RANK];
+    /* The bit pattern `missing_code` decodes to NaN or, with has_fill, to `fill`. */
+    bool has_missing, has_fill;
+    uint64_t missing_code;
+    double fill;
+    uint64_t reserved[4];
+} snug_mapping;
+
+/* The tensor's codes under a mapping, which replaces any that it had. */
+snug_status snug_map(const snug_tensor *tensor, const snug_mapping *mapping, snug_tensor **view);
+/* The tensor's codes without their mapping. */
+snug_status snug_codes(const snug_tensor *tensor, snug_tensor **view);
+/* NULL if there is none. Its scale and offset have the tensor's rank and one entry per group. */
+const snug_mapping *snug_tensor_mapping(const snug_tensor *tensor);
+
+/* ---- Conversion ---------------------------------------------------------------------------- */
+
+typedef struct snug_report {
+    int64_t clipped; /* values that saturated, or overflowed to infinity */
+    bool flattened;  /* the input varied and the output is constant */
+    uint64_t reserved[4];
+} snug_report;
+
+/* Narrowing rounds once, to nearest even. Floats overflow to infinity and integers saturate. NaN
+ * is an error for a type with neither NaN nor a missing code. */
+typedef struct snug_convert_options {
+    snug_run run;
+    snug_report *report; /* filled in on success */
+    bool truncate;       /* round integer codes towards zero */
+    /* snug_copy looks for NaN before it writes, so that bad data leaves the target as it was.
+     * This saves that pass. */
+    bool allow_partial;
+    uint64_t reserved[6];
+} snug_convert_options;
+
+/* The source's values as a new row-major tensor with no mapping. */
+snug_status snug_convert(const snug_tensor *source, snug_type type,
+                         const snug_convert_options *options, snug_tensor **result);
+/* Stores the source's values, broadcast, in the target's type and mapping. They may overlap. */
+snug_status snug_copy(const snug_tensor *source, snug_tensor *target,
+                      const snug_convert_options *options);
+
+typedef struct snug_quantize_options {
+    snug_run run;
+    snug_report *report;
+    int64_t group[SNUG_MAX_RANK]; /* as in snug_mapping: zeros give one scale for the tensor */
+    snug_type mapping_type;       /* the default is f64 for a source that f32 cannot hold */
+    bool keep_missing;            /* sets one code of an integer type aside for NaN */
+    uint64_t reserved[6];
+} snug_quantize_options;
+
+/* Fits a mapping to each group's finite values and encodes under it: from minimum to maximum for
+ * unsigned types, symmetrically about zero for the others. */
+snug_status snug_quantize(const snug_tensor *source, snug_type type,
+                          const snug_quantize_options *options, snug_tensor **result);
+
+typedef struct snug_threshold_options {
+    snug_run run;
+    snug_report *report;
+    double cut;
+    const snug_tensor *cuts; /* in place of `cut`, broadcast: one for each column, say */
+    uint64_t reserved[6];
+} snug_threshold_options;
+
+/* A u1 tensor that is 1 where the source is above the cut. NaN is an error. */
+snug_status snug_threshold(const snug_tensor *source, const snug_threshold_options *options,
+                           snug_tensor **result);
+
+/* ---- Exact search -------------------------------------------------------------------------- */
+
+typedef enum snug_metric {
+    SNUG_L2 = 0,
+    SNUG_SQEUCLIDEAN = 1,
+    SNUG_L1 = 2,
+    SNUG_DOT = 3,    /* the largest is the nearest */
+    SNUG_COSINE = 4, /* 1 - similarity */
+    SNUG_HAMMING = 5 /* differing bits of integer codes */
+} snug_metric;
+
+/* NULL if there is no such metric. */
+const char *snug_metric_name(snug_metric metric);
+snug_status snug_metric_find(const char *name, snug_metric *metric);
+
+typedef struct snug_index_options {
+    snug_metric metric;
+    uint64_t reserved[12];
+} snug_index_options;
+
+/* An index is a list of tensors, which it retains without copying and which must not change. The
+ * first axis counts rows, numbered from 0 across the list; the other axes are flattened. `rows`
+ * is the first tensor, or NULL. */
+snug_status snug_index_new(const snug_tensor *rows, const snug_index_options *options,
+                           snug_index **index);
+/* Needs exclusive access to the index. Tensors may differ in type, layout and mapping. */
+snug_status snug_index_append(snug_index *index, const snug_tensor *rows);
+int64_t snug_index_rows(const snug_index *index);
+/* Values in a row; -1 until the first tensor. */
+int64_t snug_index_dimensions(const snug_index *index);
+void snug_index_release(snug_index *index);
+
+typedef struct snug_search_options {
+    snug_run run;
+    const snug_tensor *mask; /* one bool or integer per row: 1 allows it, 0 does not */
+    uint64_t reserved[8];
+} snug_search_options;
+
+/* Queries are rows of any type; a vector as long as a row is one query. Results are i64 `indices`
+ * and f64 `distances`, nearest first, ties to the lowest index. A pair whose distance is NaN is
+ * never a neighbour. */
+
+/* Results have shape [queries, k], padded with -1 and infinity. */
+snug_status snug_index_nearest(const snug_index *index, const snug_tensor *queries, int64_t k,
+                               const snug_search_options *options, snug_tensor **indices,
+                               snug_tensor **distances);
+/* Every row at `radius` or nearer. Query q has entries starts[q] up to starts[q + 1]. */
+snug_status snug_index_within(const snug_index *index, const snug_tensor *queries, double radius,
+                              const snug_search_options *options, snug_tensor **starts,
+                              snug_tensor **indices, snug_tensor **distances);
+/* The [queries, rows] matrix, with NaN for rows that the mask does not allow. */
+snug_status snug_index_distances(const snug_index *index, const snug_tensor *queries,
+                                 const snug_search_options *options, snug_tensor **distances);
+/* The k nearest among each query's candidates: a [queries, n] tensor of row numbers, such as the
+ * result of a search over a narrower copy. Repeats and -1 are passed over. */
+snug_status snug_index_rerank(const snug_index *index, const snug_tensor *queries,
+                              const snug_tensor *candidates, int64_t k,
+                              const snug_search_options *options, snug_tensor **indices,
+                              snug_tensor **distances);
+
+/* ---- Files --------------------------------------------------------------------------------- */
+
+typedef struct snug_open_options {
+    snug_run run;
+    uint64_t reserved[12];
+} snug_open_options;
+
+/* What a file says of one tensor. */
+typedef struct snug_entry {
+    const char *name;      /* "" in a format that holds one nameless tensor */
+    const char *type_name; /* snug's name for the type or, if it has none, the file's */
+    const char *problem;   /* why the tensor cannot be loaded; NULL if it can */
+    snug_type type;
+    int rank;
+    int64_t shape[SNUG_MAX_RANK];
+    int64_t bytes; /* as snug_tensor_bytes */
+    bool has_mapping;
+} snug_entry;
+
+/* Opens .npy, .npz, safetensors or IDX, gzipped or not. Uncompressed data is mapped. */
+snug_status snug_file_open(const char *path, const snug_open_options *options, snug_file **file);
+int64_t snug_file_count(const snug_file *file);
+/* NULL past the last entry. It belongs to the file. */
+const snug_entry *snug_file_entry(const snug_file *file, int64_t position);
+/* A read-only tensor, which may outlive the file. A NULL name takes the only tensor. */
+snug_status snug_file_tensor(const snug_file *file, const char *name, snug_tensor **tensor);
+void snug_file_release(snug_file *file);
+/* Opens a file, takes one tensor and releases the file. */
+snug_status snug_load(const char *path, const char *name, snug_tensor **tensor);
+
+typedef struct snug_member {
+    const char *name; /* NULL or "" is "tensor" in a format that needs names */
+    const snug_tensor *tensor;
+    uint64_t reserved[6];
+} snug_member;
+
+typedef struct snug_save_options {
+    snug_run run;
+    const snug_file *metadata_from; /* keeps this file's metadata, where the format can */
+    uint64_t reserved[8];
+} snug_save_options;
+
+/* The extension picks the format: .npy, .npz or .safetensors. The file appears whole or not at
+ * all, and a format that cannot hold a type or a mapping refuses. */
+snug_status snug_save_all(const char *path, int64_t count, const snug_member *members,
+                          const snug_save_options *options);
+snug_status snug_save(const char *path, const snug_tensor *tensor);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,34 @@
+/* The first include of every source file: it sets what flags may not, since R allows none. */
+#ifndef SNUG_CORE_BASE_H
+#define SNUG_CORE_BASE_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): POSIX, affinity and huge pages */
+#endif
+
+/* Contraction would make answers depend on the compiler and the processor. GCC also needs telling
+ * to vectorise loops of unknown length at -O2. */
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(__GNUC__)
+#pragma GCC optimize("fp-contract=off", "tree-vectorize", "vect-cost-model=dynamic")
+#endif
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "snug needs a little-endian processor"
+#endif
+
+#include "snug/snug.h"
+
+/* For a body that is specialised by the constant arguments of its callers. */
+#define SNUG_SPECIALISE static inline __attribute__((always_inline))
+
+#define SNUG_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline int64_t snug_min(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t snug_max(int64_t a, int64_t b) { return a > b ? a : b; }
+/* For a >= 0 and b > 0. */
+static inline int64_t snug_divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
+static inline int64_t snug_round_up(int64_t a, int64_t b) { return snug_divide_up(a, b) * b; }
+
+#endif
