@@ -1,0 +1,30 @@
+file(GLOB conformance_sources CONFIGURE_DEPENDS tests/conformance/*.c)
+if(conformance_sources)
+  add_executable(conformance ${conformance_sources})
+  target_link_libraries(conformance PRIVATE snug m)
+  foreach(isa portable avx2 avx512)
+    add_test(NAME conformance_${isa} COMMAND conformance)
+    set_tests_properties(conformance_${isa} PROPERTIES
+                         ENVIRONMENT SNUG_ISA=${isa} SKIP_REGULAR_EXPRESSION "skipped: ")
+  endforeach()
+endif()
+
+pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
+if(NOT cmocka_FOUND)
+  message(STATUS "The unit tests need cmocka (libcmocka-dev)")
+  return()
+endif()
+
+add_library(unit_support OBJECT tests/unit/support.c)
+target_include_directories(unit_support PUBLIC include src tests)
+target_link_libraries(unit_support PUBLIC snug PkgConfig::cmocka Threads::Threads m)
+target_link_options(unit_support INTERFACE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/test_*.c)
+foreach(source ${unit_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE unit_support)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()

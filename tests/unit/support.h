@@ -1,0 +1,39 @@
+/* Linked into every unit test: cmocka, a temporary folder, and allocations that fail on demand. */
+#ifndef SNUG_TESTS_SUPPORT_H
+#define SNUG_TESTS_SUPPORT_H
+
+#include "core/base.h"
+
+/* cmocka.h needs these first. */
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+/* Fails the test, showing snug_error(), unless the call succeeds. */
+#define assert_ok(call) expect_status((call), SNUG_OK, "", __FILE__, __LINE__)
+/* Fails the test unless the call gives `status` and a message that contains `words`. */
+#define assert_fails(call, status, words) expect_status((call), status, words, __FILE__, __LINE__)
+void expect_status(snug_status actual, snug_status expected, const char *words, const char *file,
+                   int line);
+
+/* An empty folder, made on first use and removed with its contents when the program exits. */
+const char *temporary_folder(void);
+
+/* A path in that folder. temporary_path("a.npy").text lasts until the end of the statement. */
+typedef struct {
+    char text[1024];
+} test_path;
+test_path temporary_path(const char *name);
+
+/* The hooks below see malloc, calloc, realloc and free in snug and in the test, on every thread,
+ * but not inside shared libraries. */
+
+/* Makes the n-th allocation from now fail, counting from 1. The others succeed. */
+void fail_allocation(int64_t n);
+/* Ends that, and says whether the n-th allocation was reached. */
+bool stop_failing_allocations(void);
+/* Allocations less frees. Compare two readings: the thread pool keeps some for good. */
+int64_t live_allocations(void);
+
+#endif
