@@ -1,0 +1,5 @@
+file(GLOB cli_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+add_executable(snug_cli ${cli_sources})
+set_target_properties(snug_cli PROPERTIES OUTPUT_NAME snug)
+target_compile_definitions(snug_cli PRIVATE _XOPEN_SOURCE=700)
+target_link_libraries(snug_cli PRIVATE snug m)

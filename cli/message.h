@@ -1,0 +1,26 @@
+/* Exit statuses, and messages on standard error. Whatever a message quotes is printed as text. */
+#ifndef CLI_MESSAGE_H
+#define CLI_MESSAGE_H
+
+#include "snug/snug.h"
+
+typedef enum outcome { SUCCESS = 0, FAILURE = 1, BAD_USAGE = 2 } outcome;
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const outcome tried = (call);                                                              \
+        if (tried != SUCCESS) return tried;                                                        \
+    } while (0)
+
+/* Prints one line, after "snug: ". */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* These say why, and have the outcome as their value. */
+#define FAIL(...) (say(__VA_ARGS__), FAILURE)
+#define MISUSE(...) (say(__VA_ARGS__), BAD_USAGE)
+
+/* Ends a library call: clears its progress bar and reports its failure, after `subject` if there
+ * is one. It also fails once a signal has asked the program to stop. */
+outcome check(snug_status status, const char *subject);
+
+#endif

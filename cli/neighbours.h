@@ -1,0 +1,17 @@
+/* The result of a search, and the two ways to put it out. */
+#ifndef CLI_NEIGHBOURS_H
+#define CLI_NEIGHBOURS_H
+
+#include "message.h"
+
+typedef struct neighbours {
+    snug_tensor *starts; /* from a search within a radius; NULL for the k nearest */
+    snug_tensor *indices, *distances;
+} neighbours;
+
+/* A line for each neighbour, and none for padding. It stops at a failed write or a signal. */
+void print_neighbours(const neighbours *found);
+outcome save_neighbours(const neighbours *found, const char *path, snug_run run);
+void release_neighbours(const neighbours *found);
+
+#endif

@@ -1,0 +1,189 @@
+#include "options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Every command takes these. They are numbered after its own. */
+enum { DEVICE = MAX_OPTIONS, THREADS, HELP, VERSION, ALL_OPTIONS };
+static const option_spec common_options[] = {
+    {"device", "D", "cpu (the default), auto, cuda[:N] or opencl[:N]", 0},
+    {"threads", "N", "use N threads (default: one for each CPU)", 0},
+    {"help", NULL, "print this help", 'h'},
+    {"version", NULL, "print the version", 0},
+};
+
+static const option_spec *spec_of(const command *chosen, int option) {
+    return option < MAX_OPTIONS ? &chosen->options[option] : &common_options[option - MAX_OPTIONS];
+}
+
+/* ---- Values -------------------------------------------------------------------------------- */
+
+static const char *last_word(const word_list *list) {
+    return list->count ? list->words[list->count - 1] : NULL;
+}
+
+const char *option_value(const invocation *call, int option) {
+    return last_word(&call->options[option]);
+}
+
+bool option_given(const invocation *call, int option) { return call->options[option].count > 0; }
+
+static const char *option_name(const invocation *call, int option) {
+    return call->command->options[option].name;
+}
+
+const char *scan_count(const char *text, int64_t *value) {
+    char *rest;
+    errno = 0;
+    *value = strtoll(text, &rest, 10);
+    return isdigit((unsigned char)*text) && errno == 0 && *value >= 1 ? rest : NULL;
+}
+
+static outcome parse_count(const char *name, const char *text, int64_t *value) {
+    if (!text) return SUCCESS;
+    const char *rest = scan_count(text, value);
+    if (rest && !*rest) return SUCCESS;
+    return MISUSE("--%s needs a whole number from 1 to 2^63 - 1, not '%s'", name, text);
+}
+
+outcome option_count(const invocation *call, int option, int64_t *value) {
+    return parse_count(option_name(call, option), option_value(call, option), value);
+}
+
+outcome option_number(const invocation *call, int option, double *value) {
+    const char *text = option_value(call, option);
+    if (!text) return SUCCESS;
+    char *rest;
+    *value = strtod(text, &rest);
+    if (rest != text && !*rest && !isnan(*value)) return SUCCESS;
+    return MISUSE("--%s needs a number, not '%s'", option_name(call, option), text);
+}
+
+outcome option_needs(const invocation *call, int option, int other) {
+    if (!option_given(call, option) || option_given(call, other)) return SUCCESS;
+    return MISUSE("--%s needs --%s", option_name(call, option), option_name(call, other));
+}
+
+outcome option_excludes(const invocation *call, int option, int other) {
+    if (!option_given(call, option) || !option_given(call, other)) return SUCCESS;
+    return MISUSE("--%s cannot be combined with --%s", option_name(call, option),
+                  option_name(call, other));
+}
+
+/* ---- Help ---------------------------------------------------------------------------------- */
+
+void print_version(void) { printf("snug %s\n", snug_version()); }
+
+static void print_option(const option_spec *spec) {
+    int column = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
+    column += printf("--%s %s", spec->name, spec->value ? spec->value : "");
+    printf("%*s%s\n", 26 - column, "", spec->help);
+}
+
+static void print_help(const command *chosen) {
+    printf("Usage: %s\n\n%s.\n%s\nOptions:\n", chosen->usage, chosen->summary, chosen->details);
+    for (int option = 0; option < ALL_OPTIONS; option++) {
+        if (spec_of(chosen, option)->name) print_option(spec_of(chosen, option));
+    }
+    printf("\nExamples:\n%s", chosen->examples);
+}
+
+/* ---- Parsing ------------------------------------------------------------------------------- */
+
+enum { OPERAND_CODE = 1, FIRST_LONG_CODE = 256 }; /* what getopt_long returns */
+
+typedef struct getopt_tables {
+    char letters[2 * ALL_OPTIONS + 3];
+    struct option names[ALL_OPTIONS + 1];
+} getopt_tables;
+
+static getopt_tables tables_for(const command *chosen) {
+    getopt_tables tables = {.letters = "-:"}; /* operands come in order, and errors are ours */
+    char *letter = strchr(tables.letters, '\0');
+    struct option *name = tables.names;
+    for (int option = 0; option < ALL_OPTIONS; option++) {
+        const option_spec *spec = spec_of(chosen, option);
+        if (!spec->name) continue;
+        *name++ = (struct option){spec->name, spec->value ? required_argument : no_argument, NULL,
+                                  FIRST_LONG_CODE + option};
+        if (spec->letter) *letter++ = spec->letter;
+        if (spec->letter && spec->value) *letter++ = ':';
+    }
+    return tables;
+}
+
+static int option_of_code(const command *chosen, int code) {
+    if (code >= FIRST_LONG_CODE) return code - FIRST_LONG_CODE;
+    int option = 0;
+    while (spec_of(chosen, option)->letter != code) option++;
+    return option;
+}
+
+static outcome refuse_option(int code, const char *word) {
+    if (code == ':') return MISUSE("%s needs a value", word);
+    if (optopt >= FIRST_LONG_CODE) return MISUSE("'%s': the option takes no value", word);
+    return optopt ? MISUSE("unknown option '-%c'", optopt) : MISUSE("unknown option '%s'", word);
+}
+
+static void append(word_list *list, const char *word) { list->words[list->count++] = word; }
+
+static outcome sort_words(const command *chosen, int argc, char **argv, word_list *options,
+                          word_list *operands) {
+    const getopt_tables tables = tables_for(chosen);
+    for (int code; (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1;) {
+        if (code == '?' || code == ':') return refuse_option(code, argv[optind - 1]);
+        if (code == OPERAND_CODE) {
+            append(operands, optarg);
+            continue;
+        }
+        word_list *values = &options[option_of_code(chosen, code)];
+        if (optarg || values->count == 0) append(values, optarg ? optarg : "");
+    }
+    while (optind < argc) append(operands, argv[optind++]); /* those after -- */
+    return SUCCESS;
+}
+
+static outcome choose_run(const char *device, const char *threads, snug_run *run) {
+    int64_t count = 0;
+    TRY(parse_count("threads", threads, &count));
+    run->threads = count < INT_MAX ? (int)count : INT_MAX;
+    if (!device) return SUCCESS;
+    const snug_status status = snug_device_find(device, &run->device);
+    return status == SNUG_ERROR_ARGUMENT ? MISUSE("%s", snug_error()) : check(status, NULL);
+}
+
+/* `room` holds argc words for each option, and as many for the operands. */
+static outcome parse_and_run(const command *chosen, int argc, char **argv, const char **room) {
+    word_list options[ALL_OPTIONS];
+    for (int option = 0; option < ALL_OPTIONS; option++, room += argc) {
+        options[option] = (word_list){room, 0};
+    }
+    invocation call = {.command = chosen, .operands = {room, 0}};
+    TRY(sort_words(chosen, argc, argv, options, &call.operands));
+    memcpy(call.options, options, sizeof call.options);
+
+    if (options[HELP].count) print_help(chosen);
+    if (options[VERSION].count) print_version();
+    if (options[HELP].count || options[VERSION].count) return SUCCESS;
+    if (call.operands.count < chosen->min_operands || call.operands.count > chosen->max_operands) {
+        return MISUSE("too %s arguments for: %s",
+                      call.operands.count < chosen->min_operands ? "few" : "many", chosen->usage);
+    }
+    TRY(choose_run(last_word(&options[DEVICE]), last_word(&options[THREADS]), &call.run));
+    return chosen->run(&call);
+}
+
+outcome run_command(const command *chosen, int argc, char **argv) {
+    const char **room = calloc((size_t)argc * (ALL_OPTIONS + 1), sizeof *room);
+    if (!room) return FAIL("out of memory");
+    const outcome result = parse_and_run(chosen, argc, argv, room);
+    free(room);
+    if (result == BAD_USAGE) fprintf(stderr, "Try 'snug %s --help'.\n", chosen->name);
+    return result;
+}

@@ -1,0 +1,74 @@
+#include "progress.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double quiet_seconds = 0.3; /* quicker work shows no bar */
+
+static struct {
+    const char *activity;
+    double start_seconds;
+    int columns; /* that it covers on the screen */
+    bool enabled;
+} bar;
+
+static volatile sig_atomic_t caught_signal;
+
+static double now_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void draw_bar(double done) {
+    static const char full[] = "##############################";
+    const int width = sizeof full - 1;
+    bar.columns = fprintf(stderr, "\r%s [%-*.*s] %3d%%", bar.activity, width, (int)(done * width),
+                          full, (int)(done * 100));
+    fflush(stderr);
+}
+
+static bool on_progress(void *context, double done) {
+    (void)context;
+    if (bar.enabled && now_seconds() - bar.start_seconds >= quiet_seconds) draw_bar(done);
+    return !stop_requested();
+}
+
+snug_run with_progress(snug_run run, const char *activity) {
+    bar.activity = activity;
+    bar.start_seconds = now_seconds();
+    bar.enabled = isatty(STDERR_FILENO);
+    run.progress = on_progress;
+    return run;
+}
+
+void clear_progress(void) {
+    if (bar.columns <= 0) return;
+    fprintf(stderr, "\r%*s\r", bar.columns + 2, ""); /* and the ^C that a terminal echoes */
+    fflush(stderr);
+    bar.columns = 0;
+}
+
+static void on_signal(int number) { caught_signal = number; }
+
+void catch_signals(void) {
+    static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
+    /* Without SA_RESTART, so that a write to a stalled pipe gives up. */
+    struct sigaction action = {.sa_handler = on_signal}, inherited;
+    sigemptyset(&action.sa_mask);
+    for (size_t i = 0; i < sizeof stops / sizeof *stops; i++) {
+        sigaction(stops[i], NULL, &inherited);
+        if (inherited.sa_handler != SIG_IGN) sigaction(stops[i], &action, NULL); /* as by nohup */
+    }
+    signal(SIGXFSZ, SIG_IGN); /* the write then fails, with a cause that can be reported */
+}
+
+bool stop_requested(void) { return caught_signal != 0; }
+
+void obey_signal(void) {
+    if (!stop_requested()) return;
+    signal(caught_signal, SIG_DFL);
+    raise(caught_signal);
+}
