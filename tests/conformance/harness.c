@@ -1,0 +1,161 @@
+#include "harness.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct kept {
+    enum holding { TENSOR, BUFFER, INDEX, MEMORY, PAGES } kind;
+    void *thing;
+    size_t bytes;
+    struct kept *earlier;
+} kept;
+
+static struct {
+    const char *name;
+    int trial;
+    snug_device *device;
+    uint64_t random_state;
+    char notes[2048];
+    kept *latest;
+    snug_tensor *result;
+    jmp_buf escape;
+} running;
+
+/* ---- Things that last until the trial ends ------------------------------------------------- */
+
+static void *hold(enum holding kind, void *thing, size_t bytes) {
+    kept *entry = malloc(sizeof *entry);
+    if (!entry) abort();
+    *entry = (kept){kind, thing, bytes, running.latest};
+    running.latest = entry;
+    return thing;
+}
+
+static void release_everything(void) {
+    while (running.latest) {
+        kept *entry = running.latest;
+        switch (entry->kind) {
+        case TENSOR: snug_tensor_release(entry->thing); break;
+        case BUFFER: snug_buffer_release(entry->thing); break;
+        case INDEX: snug_index_release(entry->thing); break;
+        case MEMORY: free(entry->thing); break;
+        case PAGES: munmap(entry->thing, entry->bytes); break;
+        }
+        running.latest = entry->earlier;
+        free(entry);
+    }
+}
+
+snug_tensor *keep(snug_tensor *tensor) { return hold(TENSOR, tensor, 0); }
+snug_buffer *keep_buffer(snug_buffer *buffer) { return hold(BUFFER, buffer, 0); }
+snug_index *keep_index(snug_index *index) { return hold(INDEX, index, 0); }
+
+void *scratch(int64_t count, size_t item_bytes) {
+    void *memory = calloc(count > 0 ? count : 1, item_bytes);
+    CHECK(memory);
+    return hold(MEMORY, memory, 0);
+}
+
+uint8_t *fenced_bytes(int64_t count) {
+    const size_t page = sysconf(_SC_PAGESIZE), inside = (count / page + 1) * page;
+    uint8_t *pages = mmap(NULL, inside + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(pages != MAP_FAILED);
+    hold(PAGES, pages, inside + 2 * page);
+    CHECK(mprotect(pages + page, inside, PROT_READ | PROT_WRITE) == 0);
+    return pages + page + (one_in(4) ? 0 : inside - count);
+}
+
+/* ---- Checks -------------------------------------------------------------------------------- */
+
+void fail_at(const char *file, int line, const char *format, ...) {
+    char reason[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    printf("FAILED %s, trial %d\n  %s:%d: %s\n%s", running.name, running.trial, file, line, reason,
+           running.notes);
+    longjmp(running.escape, 1);
+}
+
+void check_status(snug_status actual, snug_status expected, const char *file, int line) {
+    if (actual == expected) return;
+    fail_at(file, line, "status %d, expected %d: %s", actual, expected,
+            actual == SNUG_OK ? "no error" : snug_error());
+}
+
+snug_tensor **result_slot(void) { return &running.result; }
+
+void note(const char *format, ...) {
+    char line[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    const size_t used = strlen(running.notes);
+    if (used + sizeof line + 4 <= sizeof running.notes)
+        snprintf(running.notes + used, sizeof line + 4, "  %s\n", line);
+}
+
+/* ---- Random numbers: SplitMix64 ------------------------------------------------------------ */
+
+uint64_t random_bits(void) {
+    uint64_t mixed = running.random_state += 0x9e3779b97f4a7c15;
+    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
+    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
+    return mixed ^ mixed >> 31;
+}
+
+int64_t random_in(int64_t low, int64_t high) {
+    return low + (int64_t)(random_bits() % (uint64_t)(high - low + 1));
+}
+
+double random_real(double low, double high) {
+    return low + (high - low) * (double)(random_bits() >> 11) * 0x1p-53;
+}
+
+bool one_in(int n) { return random_in(1, n) == 1; }
+
+void random_order(int count, int *order) {
+    for (int i = 0; i < count; i++) {
+        const int64_t other = random_in(0, i);
+        order[i] = i;
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
+static void seed_trial(void) {
+    running.random_state = running.trial;
+    for (const char *letter = running.name; *letter; letter++)
+        running.random_state = random_bits() + (unsigned char)*letter;
+}
+
+/* ---- Cases --------------------------------------------------------------------------------- */
+
+int trial(void) { return running.trial; }
+
+snug_run test_run(void) {
+    return (snug_run){.device = running.device, .threads = (int)random_in(0, 5)};
+}
+
+bool run_case(const test_case *test, snug_device *device) {
+    running.name = test->name;
+    running.device = device;
+    if (setjmp(running.escape)) {
+        release_everything();
+        return false;
+    }
+    const int64_t live_bytes = snug_device_live_bytes(running.device);
+    for (running.trial = 0; running.trial < test->trials; running.trial++) {
+        running.notes[0] = '\0';
+        seed_trial();
+        test->run();
+        release_everything();
+        CHECK(snug_device_live_bytes(running.device) == live_bytes);
+    }
+    return true;
+}

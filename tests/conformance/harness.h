@@ -1,0 +1,84 @@
+/* The conformance suite's harness: cases, checks, seeded randomness and clean-up. */
+#ifndef SNUG_CONFORMANCE_HARNESS_H
+#define SNUG_CONFORMANCE_HARNESS_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): anonymous mappings */
+#endif
+
+#include "snug/snug.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) ((int64_t)(sizeof(array) / sizeof((array)[0])))
+/* A position, and a rank followed by a shape, as arguments. */
+#define AT(...) ((const int64_t[]){__VA_ARGS__})
+#define SHAPE(...) (int)COUNT_OF(AT(__VA_ARGS__)), AT(__VA_ARGS__)
+
+/* ---- Cases --------------------------------------------------------------------------------- */
+
+/* A case runs `trials` times, each seeded by its name and number. Lists end with a NULL name. */
+typedef struct {
+    const char *name;
+    void (*run)(void);
+    int trials;
+} test_case;
+#define CASE(function, trials)                                                                     \
+    { #function, function, trials }
+
+extern const test_case type_cases[], view_cases[], element_cases[], convert_cases[],
+    mapping_cases[], quantize_cases[], threshold_cases[], search_cases[], search_example_cases[];
+
+/* Runs one case, prints why if it fails, and returns whether it passed. */
+bool run_case(const test_case *test, snug_device *device);
+/* The number of the running trial, from 0. */
+int trial(void);
+/* The device under test, on a random number of threads. */
+snug_run test_run(void);
+
+/* ---- Checks: a failure ends the case ------------------------------------------------------- */
+
+#define FAIL(...) fail_at(__FILE__, __LINE__, __VA_ARGS__)
+#define CHECK(...) ((__VA_ARGS__) ? (void)0 : FAIL("%s", #__VA_ARGS__))
+#define GIVES(status, ...) check_status((__VA_ARGS__), status, __FILE__, __LINE__)
+#define OK(...) GIVES(SNUG_OK, __VA_ARGS__)
+
+/* For a function whose last parameter is a new tensor: MAKE(snug_reverse, tensor, 0) is the view,
+ * kept until the trial ends. REFUSES expects `status` and a NULL result. */
+#define MAKE(function, ...) (OK(function(__VA_ARGS__, result_slot())), keep(*result_slot()))
+#define REFUSES(status, function, ...)                                                             \
+    (GIVES(status, function(__VA_ARGS__, result_slot())), CHECK(!*result_slot()))
+
+_Noreturn void fail_at(const char *file, int line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void check_status(snug_status actual, snug_status expected, const char *file, int line);
+snug_tensor **result_slot(void);
+/* Adds to the description of the trial that a failure prints. */
+void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* ---- Things that last until the trial ends ------------------------------------------------- */
+
+snug_tensor *keep(snug_tensor *tensor);
+snug_buffer *keep_buffer(snug_buffer *buffer);
+snug_index *keep_index(snug_index *index);
+/* Zeroed memory. */
+void *scratch(int64_t count, size_t item_bytes);
+/* Bytes that end, or now and then start, at a page that faults when touched. */
+uint8_t *fenced_bytes(int64_t count);
+
+/* ---- Random numbers ------------------------------------------------------------------------ */
+
+uint64_t random_bits(void);
+/* From `low` to `high`, both included. */
+int64_t random_in(int64_t low, int64_t high);
+double random_real(double low, double high);
+bool one_in(int n);
+#define PICK(array) ((array)[random_in(0, COUNT_OF(array) - 1)])
+/* The numbers below `count`, shuffled. */
+void random_order(int count, int *order);
+
+#endif

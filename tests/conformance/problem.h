@@ -1,0 +1,25 @@
+/* A search problem, and the check of every kind of query on it. */
+#ifndef SNUG_CONFORMANCE_PROBLEM_H
+#define SNUG_CONFORMANCE_PROBLEM_H
+
+#include "sample.h"
+
+enum { MOST_SHARDS = 4 };
+
+typedef struct {
+    snug_metric metric;
+    int64_t dimensions;
+    int shard_count;
+    sample shards[MOST_SHARDS];
+    sample queries;
+} problem;
+
+/* Builds an index and, under a random mask or none, compares its distance matrix with the oracle.
+ * Then compares nearest, within and rerank with what sorting that matrix gives. Each call runs on
+ * its own random number of threads, and all must agree bit for bit. */
+void check_problem(const problem *task);
+
+/* An index over one tensor, or over none, kept until the trial ends. */
+snug_index *new_index(const snug_tensor *rows, snug_metric metric);
+
+#endif

@@ -1,0 +1,274 @@
+/* Conversion between unmapped types. */
+#include "sample.h"
+
+/* Compares a target with the values that went in, down to the sign of zero and the report. */
+static void check_converted(const exact *values, const sample *target,
+                            const snug_convert_options *options) {
+    const snug_type type = target->layout.type;
+    int64_t clipped = 0;
+    for (int64_t i = 0; i < target->count; i++) {
+        const encoded stored = encode(type, values[i], options->truncate);
+        const exact actual = value_at(target, i), expected = decode(type, stored.code);
+        if (!same_value(actual, expected) ||
+            (actual == 0 && !signbit(actual) != !signbit(expected)))
+            FAIL("element %" PRId64 ": %.21Lg became %.21Lg, expected %.21Lg", i, values[i], actual,
+                 expected);
+        clipped += stored.clipped;
+    }
+    if (options->report && options->report->clipped != clipped)
+        FAIL("%" PRId64 " clipped, expected %" PRId64, options->report->clipped, clipped);
+}
+
+static void check_convert(const sample *source, snug_type type, bool truncate) {
+    describe("source", source);
+    note("to %s%s", name_of(type), truncate ? ", truncating" : "");
+    snug_report report = {0};
+    const snug_convert_options options = {
+        .run = test_run(), .report = one_in(4) ? NULL : &report, .truncate = truncate};
+    const sample result = inspect(MAKE(snug_convert, source->tensor, type, &options));
+    check_shape(result.tensor, source->layout.rank, source->layout.shape);
+    CHECK(result.layout.type == type && !result.meaning);
+    CHECK(result.count == 0 || snug_tensor_data(result.tensor));
+    check_converted(values_of(source), &result, &options);
+}
+
+/* `values` are the source's, broadcast to the target's shape. */
+static void check_copy(const sample *source, const exact *values, const sample *target) {
+    describe("source", source);
+    describe("target", target);
+    const uint8_t *before = snapshot(target);
+    snug_report report = {0};
+    snug_convert_options options = {.run = test_run(), .report = &report};
+    options.truncate = one_in(4);
+    options.allow_partial = one_in(2);
+    OK(snug_copy(source->tensor, target->tensor, &options));
+    check_converted(values, target, &options);
+    check_guards(target, before);
+}
+
+/* Mixes values that are hard for the target among random codes, and drops NaN if it has none. */
+static void fill_for(const sample *source, snug_type target) {
+    for (int64_t i = 0; i < source->count; i++)
+        if (!one_in(4) || (!is_float(target) && isnan(value_at(source, i))))
+            set_value(source, i, awkward_value(target));
+}
+
+static void convert_every_pair_of_types(void) {
+    const snug_type from = nth_type(trial() / TYPE_COUNT), to = nth_type(trial() % TYPE_COUNT);
+    const sample source = random_sample(from, SHAPE(random_in(40, 100)));
+    fill_for(&source, to);
+    check_convert(&source, to, one_in(4));
+}
+
+static void convert_between_any_layouts(void) {
+    const sample source = small_sample(random_type());
+    const sample target = sample_like(&source, one_in(4) ? source.layout.type : random_type());
+    fill_for(&source, target.layout.type);
+    check_copy(&source, values_of(&source), &target);
+}
+
+static void convert_long_dense_runs_to_and_from_floats(void) {
+    const snug_type real = trial() % 2 ? SNUG_F32 : SNUG_F64, other = nth_type(trial() / 4);
+    const bool encoding = trial() % 4 < 2;
+    const sample source = dense_sample(encoding ? real : other, SHAPE(random_in(1000, 2500)));
+    fill_for(&source, encoding ? other : real);
+    check_convert(&source, encoding ? other : real, one_in(4));
+}
+
+static void convert_every_16_bit_float(void) {
+    static const snug_type targets[] = {SNUG_F16, SNUG_BF16, SNUG_F32, SNUG_F64};
+    const sample source = dense_sample(trial() % 2 ? SNUG_F16 : SNUG_BF16, SHAPE(65536));
+    for (int64_t code = 0; code < source.count; code++) set_code(&source, code, code);
+    check_convert(&source, targets[trial() / 2], false);
+}
+
+static void convert_at_and_beside_every_16_bit_rounding_boundary(void) {
+    const snug_type from = trial() / 2 ? SNUG_F32 : SNUG_F64;
+    const snug_type to = trial() % 2 ? SNUG_F16 : SNUG_BF16;
+    const int64_t finite_codes = (int64_t)encode(to, INFINITY, false).code;
+    const sample source = dense_sample(from, SHAPE(finite_codes, 2, 3));
+    int64_t filled = 0;
+    for (int64_t code = 0; code < finite_codes; code++) {
+        const int64_t lower = code + 1 < finite_codes ? code : code - 1;
+        const exact boundary = decode(to, code) + (decode(to, lower + 1) - decode(to, lower)) / 2;
+        for (int sign = -1; sign <= 1; sign += 2)
+            for (int beside = -1; beside <= 1; beside++)
+                set_code(&source, filled++, encode(from, sign * boundary, false).code + beside);
+    }
+    check_convert(&source, to, false);
+}
+
+/* Just past a boundary, by less than f64 can show: rounding through f64 goes the wrong way. */
+static void convert_rounds_64_bit_integers_once(void) {
+    static const snug_type targets[] = {SNUG_BF16, SNUG_F32, SNUG_F64};
+    static const int significant_bits[] = {8, 24, 53};
+    const snug_type from = trial() % 2 ? SNUG_I64 : SNUG_U64;
+    const sample source = dense_sample(from, SHAPE(2000));
+    for (int64_t i = 0; i < source.count; i++) {
+        const int width = (int)random_in(55, 64 - is_signed(from));
+        const int dropped = width - significant_bits[trial() / 2];
+        const uint64_t kept = (random_bits() | UINT64_C(1) << 63) >> (64 - width) >> dropped;
+        const uint64_t size = ((2 * kept + 1) << (dropped - 1)) + random_in(-1, 1);
+        set_code(&source, i, is_signed(from) && one_in(2) ? -size : size);
+    }
+    check_convert(&source, targets[trial() / 2], false);
+}
+
+static void convert_known_values(void) {
+    const snug_tensor *source =
+        literal(SNUG_F32, SHAPE(7), VALUES(-8.5, -0.5, 0, 1.5, 2.5, 7.5, 65520)).tensor;
+    snug_report report = {0};
+    snug_convert_options options = {.run = test_run(), .report = &report};
+    check_values(MAKE(snug_convert, source, SNUG_I4, &options), VALUES(-8, 0, 0, 2, 2, 7, 7));
+    CHECK(report.clipped == 2);
+    check_values(MAKE(snug_convert, source, SNUG_F16, &options),
+                 VALUES(-8.5, -0.5, 0, 1.5, 2.5, 7.5, INFINITY));
+    CHECK(report.clipped == 1);
+    const snug_tensor *truths = MAKE(snug_convert, source, SNUG_BOOL, &options);
+    check_values(MAKE(snug_reinterpret, truths, SNUG_U8), VALUES(1, 1, 0, 1, 1, 1, 1));
+    options.truncate = true;
+    check_values(MAKE(snug_convert, source, SNUG_I4, &options), VALUES(-8, 0, 0, 1, 2, 7, 7));
+    CHECK(report.clipped == 1);
+}
+
+static bool flattens(const snug_tensor *source, snug_type type) {
+    snug_report report = {0};
+    const snug_convert_options options = {.run = test_run(), .report = &report};
+    MAKE(snug_convert, source, type, &options);
+    return report.flattened;
+}
+
+static void convert_reports_varying_data_that_became_constant(void) {
+    const int64_t count = trial() % 2 ? 300000 : 50;
+    float *values = scratch(count, sizeof *values);
+    const snug_tensor *source = MAKE(snug_tensor_wrap, values, SNUG_F32, SHAPE(count));
+    CHECK(!flattens(source, SNUG_U4));
+    values[random_in(0, count - 1)] = 0.25F;
+    CHECK(flattens(source, SNUG_U4));
+    CHECK(!flattens(source, SNUG_F16));
+    values[random_in(0, count - 1)] = 1;
+    CHECK(!flattens(source, SNUG_U4));
+}
+
+static void convert_refuses_nan_and_leaves_the_target_alone(void) {
+    const int64_t count = trial() % 20 ? random_in(1, 200) : 200000;
+    const sample source = random_sample(random_float_type(), SHAPE(count));
+    const sample target = sample_like(&source, one_in(10) ? SNUG_BOOL : random_integer_type());
+    memset(source.bytes, 0, source.byte_count);
+    set_value(&source, one_in(2) ? count - 1 : random_in(0, count - 1), NAN);
+    const uint8_t *before = snapshot(&target);
+    snug_convert_options options = {.run = test_run()};
+    REFUSES(SNUG_ERROR_VALUE, snug_convert, source.tensor, target.layout.type, &options);
+    GIVES(SNUG_ERROR_VALUE, snug_copy(source.tensor, target.tensor, &options));
+    CHECK(memcmp(target.bytes, before, target.byte_count) == 0);
+    options.allow_partial = true;
+    GIVES(SNUG_ERROR_VALUE, snug_copy(source.tensor, target.tensor, &options));
+    check_guards(&target, before);
+}
+
+static void convert_keeps_na_apart_from_nan(void) {
+    const uint64_t quiet = UINT64_C(1) << 51, nan = UINT64_C(0x7ff8) << 48;
+    const sample source = random_sample(SNUG_F64, SHAPE(random_in(1, 100)));
+    for (int64_t i = 0; i < source.count; i++) {
+        const uint64_t codes[] = {NA_BITS,
+                                  NA_BITS | quiet,
+                                  nan,
+                                  nan | UINT64_C(1) << 63,
+                                  nan | random_bits(),
+                                  (NA_BITS ^ 1954) + 1,
+                                  1954};
+        set_code(&source, i, PICK(codes));
+    }
+    const snug_convert_options options = {.run = test_run()};
+    const snug_tensor *carried = source.tensor;
+    for (int hop = 0; hop < 3; hop++) {
+        const snug_type type = random_float_type();
+        note("through %s", name_of(type));
+        carried = MAKE(snug_convert, carried, type, &options);
+    }
+    const sample back = inspect(MAKE(snug_convert, carried, SNUG_F64, &options));
+    for (int64_t i = 0; i < source.count; i++) {
+        const uint64_t sent = code_at(&source, i), got = code_at(&back, i);
+        if (is_na(got) != is_na(sent) || !isnan(value_at(&back, i)) != !isnan(value_at(&source, i)))
+            FAIL("%016" PRIx64 " became %016" PRIx64, sent, got);
+    }
+}
+
+static void convert_broadcasts_the_source(void) {
+    const sample target = small_sample(random_type());
+    const int rank = target.layout.rank, dropped = (int)random_in(0, rank);
+    int64_t shape[SNUG_MAX_RANK] = {0};
+    for (int axis = dropped; axis < rank; axis++)
+        shape[axis - dropped] = one_in(3) ? 1 : target.layout.shape[axis];
+    const sample source = random_sample(random_type(), rank - dropped, shape);
+    fill_for(&source, target.layout.type);
+    const sample spread = inspect(MAKE(snug_broadcast, source.tensor, rank, target.layout.shape));
+    check_copy(&source, values_of(&spread), &target);
+}
+
+static void convert_refuses_shapes_that_do_not_broadcast(void) {
+    const snug_tensor *source = dense_sample(SNUG_U8, SHAPE(2, 3)).tensor;
+    GIVES(SNUG_ERROR_SHAPE, snug_copy(source, dense_sample(SNUG_U8, SHAPE(3, 2)).tensor, NULL));
+    GIVES(SNUG_ERROR_SHAPE, snug_copy(source, dense_sample(SNUG_U8, SHAPE(1, 3)).tensor, NULL));
+}
+
+/* A run of elements somewhere in the bytes, forwards or backwards, with a buffer of its own. */
+static sample run_within(const sample *area, snug_type type, int64_t count) {
+    snug_layout layout;
+    snug_buffer *buffer;
+    OK(snug_layout_dense(type, SHAPE(count), &layout));
+    layout.offset_bits = one_in(2) ? 0 : random_in(0, 127);
+    OK(snug_buffer_wrap(area->bytes, area->byte_count, NULL, &buffer));
+    const snug_tensor *run = MAKE(snug_tensor_view, keep_buffer(buffer), &layout);
+    return inspect(one_in(4) ? MAKE(snug_reverse, run, 0) : run);
+}
+
+static void convert_between_overlapping_views(void) {
+    const int64_t count = trial() % 30 ? random_in(1, 300) : 20000;
+    const sample area = dense_sample(SNUG_U64, SHAPE(count + 2));
+    const sample source = run_within(&area, random_integer_type(), count);
+    const sample target = run_within(&area, one_in(2) ? source.layout.type : random_type(), count);
+    check_copy(&source, values_of(&source), &target);
+}
+
+static void convert_transposes_a_matrix_in_place(void) {
+    const int64_t size = random_in(2, 90);
+    const sample matrix = random_sample(random_integer_type(), SHAPE(size, size));
+    const sample flipped = inspect(MAKE(snug_transpose, matrix.tensor, NULL));
+    check_copy(&flipped, values_of(&flipped), &matrix);
+}
+
+/* Threads that shared a byte would lose each other's bits. */
+static void convert_fills_large_packed_targets_on_many_threads(void) {
+    const int64_t shapes[][2] = {{1, 400003}, {601, 599}, {100001, 3}};
+    const sample source = dense_sample(SNUG_U4, 2, shapes[trial() % 3]);
+    const sample target = sample_like(&source, SNUG_UINT(random_in(1, 7)));
+    check_copy(&source, values_of(&source), &target);
+    const uint8_t *expected = snapshot(&target);
+    const snug_tensor *zero = MAKE(snug_tensor_new, NULL, SNUG_U8, 0, NULL);
+    snug_convert_options options = {.run = test_run()};
+    for (options.run.threads = 2; options.run.threads < 8; options.run.threads += 2) {
+        OK(snug_copy(zero, target.tensor, &options));
+        OK(snug_copy(source.tensor, target.tensor, &options));
+        CHECK(memcmp(target.bytes, expected, target.byte_count) == 0);
+    }
+}
+
+const test_case convert_cases[] = {
+    CASE(convert_known_values, 1),
+    CASE(convert_every_pair_of_types, TYPE_COUNT *TYPE_COUNT),
+    CASE(convert_between_any_layouts, 1500),
+    CASE(convert_long_dense_runs_to_and_from_floats, 4 * TYPE_COUNT),
+    CASE(convert_every_16_bit_float, 8),
+    CASE(convert_at_and_beside_every_16_bit_rounding_boundary, 4),
+    CASE(convert_rounds_64_bit_integers_once, 6),
+    CASE(convert_reports_varying_data_that_became_constant, 10),
+    CASE(convert_refuses_nan_and_leaves_the_target_alone, 100),
+    CASE(convert_keeps_na_apart_from_nan, 300),
+    CASE(convert_broadcasts_the_source, 400),
+    CASE(convert_refuses_shapes_that_do_not_broadcast, 1),
+    CASE(convert_between_overlapping_views, 400),
+    CASE(convert_transposes_a_matrix_in_place, 20),
+    CASE(convert_fills_large_packed_targets_on_many_threads, 9),
+    {0},
+};
