@@ -1,13 +1,13 @@
 file(GLOB conformance_sources CONFIGURE_DEPENDS tests/conformance/*.c)
-if(conformance_sources)
-  add_executable(conformance ${conformance_sources})
-  target_link_libraries(conformance PRIVATE snug m)
-  foreach(isa portable avx2 avx512)
-    add_test(NAME conformance_${isa} COMMAND conformance)
-    set_tests_properties(conformance_${isa} PROPERTIES
-                         ENVIRONMENT SNUG_ISA=${isa} SKIP_REGULAR_EXPRESSION "skipped: ")
-  endforeach()
-endif()
+add_executable(conformance ${conformance_sources})
+target_link_libraries(conformance PRIVATE snug m)
+# The oracles run on one thread, and watching them would take most of the time.
+target_compile_options(conformance PRIVATE -fno-sanitize=thread)
+foreach(isa portable avx2 avx512)
+  add_test(NAME conformance_${isa} COMMAND conformance)
+  set_tests_properties(conformance_${isa} PROPERTIES
+                       ENVIRONMENT SNUG_ISA=${isa} SKIP_REGULAR_EXPRESSION "skipped: ")
+endforeach()
 
 pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
 if(NOT cmocka_FOUND)
@@ -20,11 +20,14 @@ target_include_directories(unit_support PUBLIC include src tests)
 target_link_libraries(unit_support PUBLIC snug PkgConfig::cmocka Threads::Threads m)
 target_link_options(unit_support INTERFACE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+add_library(unit_operations STATIC tests/unit/operations.c)
+target_include_directories(unit_operations PRIVATE src tests)
+target_link_libraries(unit_operations PRIVATE snug PkgConfig::cmocka)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/test_*.c)
 foreach(source ${unit_sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE unit_support)
+  target_link_libraries(${name} PRIVATE unit_support unit_operations)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()

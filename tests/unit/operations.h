@@ -1,0 +1,39 @@
+/* One call of each function that makes a handle, for tests that hold them all to the same rule. */
+#ifndef SNUG_TESTS_OPERATIONS_H
+#define SNUG_TESTS_OPERATIONS_H
+
+#include "unit/support.h"
+
+/* The inputs, which operations only read. */
+typedef struct {
+    snug_tensor *floats, *bytes; /* [rows, SCENE_DIMENSIONS] */
+    snug_tensor *packed;         /* the floats as u4, with a scale and an offset for each row */
+    snug_tensor *queries, *byte_queries, *mask, *candidates;
+    snug_index *mixed_index; /* over floats, bytes and packed */
+    snug_index *byte_index, *hamming_index;
+} scene;
+enum { SCENE_DIMENSIONS = 48, SCENE_QUERIES = 40 };
+
+scene scene_new(int64_t rows);
+void scene_release(const scene *inputs);
+
+typedef struct {
+    snug_tensor *tensors[3];
+} outcome;
+
+/* Releases the tensors and returns a hash of their values. Safe on any thread. */
+uint64_t outcome_consume(const outcome *results);
+
+typedef struct {
+    const char *name;
+    snug_status (*call)(const scene *inputs, snug_run run, outcome *results);
+    bool is_long; /* it takes a snug_run */
+} operation;
+
+/* Ends with a NULL name. */
+extern const operation every_operation[];
+
+/* Runs an operation and returns the hash of its outcome, or 0 if it failed. */
+uint64_t operation_hash(const operation *chosen, const scene *inputs, snug_run run);
+
+#endif

@@ -1,0 +1,171 @@
+/* Progress, cancelling, shared handles and fork. */
+#include "unit/operations.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_OPERATIONS = 64, SHARERS = 6 };
+
+static scene inputs;
+static uint64_t expected[MOST_OPERATIONS];
+
+static int set_up(void **state) {
+    (void)state;
+    inputs = scene_new(3000);
+    for (int i = 0; every_operation[i].name; i++) {
+        expected[i] = operation_hash(&every_operation[i], &inputs, (snug_run){.threads = 1});
+        if (expected[i] == 0) return -1;
+    }
+    return 0;
+}
+
+static int tear_down(void **state) {
+    (void)state;
+    scene_release(&inputs);
+    return 0;
+}
+
+static bool all_answers_are_usual(const scene *chosen, int threads) {
+    for (int i = 0; every_operation[i].name; i++)
+        if (operation_hash(&every_operation[i], chosen, (snug_run){.threads = threads}) !=
+            expected[i])
+            return false;
+    return true;
+}
+
+static void answers_do_not_depend_on_the_thread_count(void **state) {
+    (void)state;
+    const int counts[] = {0, 2, 7, 100000};
+    for (size_t i = 0; i < SNUG_COUNT_OF(counts); i++)
+        assert_true(all_answers_are_usual(&inputs, counts[i]));
+}
+
+/* ---- Progress ------------------------------------------------------------------------------ */
+
+typedef struct {
+    pthread_t caller;
+    bool cancels, misbehaved;
+    int calls;
+    double done;
+} watcher;
+
+static bool watch(void *context, double done) {
+    watcher *own = context;
+    if (!pthread_equal(pthread_self(), own->caller) || !(done >= own->done && done <= 1))
+        own->misbehaved = true;
+    own->done = done;
+    own->calls++;
+    return !own->cancels;
+}
+
+static snug_run watched_by(watcher *own) {
+    own->caller = pthread_self();
+    return (snug_run){.progress = watch, .progress_context = own, .threads = 3};
+}
+
+/* A quick call may end before it first reports. */
+static void a_cancelled_call_leaves_nothing_behind(void **state) {
+    (void)state;
+    assert_true(all_answers_are_usual(&inputs, 3));
+    const int64_t allocations = live_allocations();
+    for (int i = 0; every_operation[i].name; i++) {
+        if (!every_operation[i].is_long) continue;
+        watcher own = {.cancels = true};
+        outcome results = {0};
+        const snug_status status = every_operation[i].call(&inputs, watched_by(&own), &results);
+        if (own.calls == 0) {
+            assert_int_equal(outcome_consume(&results), expected[i]);
+        } else {
+            assert_fails(status, SNUG_CANCELLED, "cancel");
+            assert_int_equal(own.calls, 1);
+            assert_true(!results.tensors[0] && !results.tensors[1] && !results.tensors[2]);
+        }
+        assert_false(own.misbehaved);
+        assert_int_equal(live_allocations(), allocations);
+    }
+    assert_true(all_answers_are_usual(&inputs, 3));
+}
+
+static bool watch_five_times(void *context, double done) {
+    return watch(context, done) && ((watcher *)context)->calls < 5;
+}
+
+/* The search has about 10^12 terms, so it ends only by being cancelled. */
+static void a_long_search_reports_on_the_calling_thread_until_cancelled(void **state) {
+    (void)state;
+    snug_index *index;
+    assert_ok(snug_index_new(NULL, &(snug_index_options){.metric = SNUG_L1}, &index));
+    for (int i = 0; i < 2000; i++) assert_ok(snug_index_append(index, inputs.floats));
+    watcher own = {0};
+    snug_search_options options = {.run = watched_by(&own)};
+    options.run.progress = watch_five_times;
+    snug_tensor *indices, *distances;
+    assert_fails(snug_index_nearest(index, inputs.bytes, 1, &options, &indices, &distances),
+                 SNUG_CANCELLED, "cancel");
+    assert_int_equal(own.calls, 5);
+    assert_false(own.misbehaved);
+    assert_true(!indices && !distances);
+    snug_index_release(index);
+}
+
+/* ---- Sharing ------------------------------------------------------------------------------- */
+
+static void *use_scene(void *shared) { return all_answers_are_usual(shared, 2) ? shared : NULL; }
+
+/* The scene is new, so that the threads also race to whatever a first query prepares. */
+static void threads_share_tensors_and_indexes(void **state) {
+    (void)state;
+    scene fresh = scene_new(snug_index_rows(inputs.byte_index));
+    pthread_t threads[SHARERS];
+    void *answers[SHARERS];
+    for (int i = 0; i < SHARERS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, use_scene, &fresh), 0);
+    for (int i = 0; i < SHARERS; i++) pthread_join(threads[i], &answers[i]);
+    for (int i = 0; i < SHARERS; i++) assert_non_null(answers[i]);
+    scene_release(&fresh);
+}
+
+static void *fail_naming(void *name) {
+    snug_type type;
+    return snug_type_find(name, &type) != SNUG_OK && strstr(snug_error(), name) ? name : NULL;
+}
+
+static void each_thread_has_its_own_message(void **state) {
+    (void)state;
+    assert_non_null(fail_naming("first"));
+    pthread_t thread;
+    void *answer;
+    assert_int_equal(pthread_create(&thread, NULL, fail_naming, "second"), 0);
+    pthread_join(thread, &answer);
+    assert_non_null(answer);
+    assert_non_null(strstr(snug_error(), "first"));
+}
+
+static void a_forked_child_and_its_parent_both_carry_on(void **state) {
+    (void)state;
+    assert_true(all_answers_are_usual(&inputs, 3));
+    const pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        alarm(300); /* turns a deadlock into a failure */
+        _exit(all_answers_are_usual(&inputs, 3) ? 0 : 1);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    assert_true(all_answers_are_usual(&inputs, 3));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_forked_child_and_its_parent_both_carry_on),
+        cmocka_unit_test(a_cancelled_call_leaves_nothing_behind),
+        cmocka_unit_test(a_long_search_reports_on_the_calling_thread_until_cancelled),
+        cmocka_unit_test(threads_share_tensors_and_indexes),
+        cmocka_unit_test(each_thread_has_its_own_message),
+        cmocka_unit_test(answers_do_not_depend_on_the_thread_count),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
