@@ -1,0 +1,43 @@
+#!/bin/sh
+# Installs the Debian packages of the named groups, if any are missing. Elsewhere it lists them.
+set -eu
+
+packages_of() {
+    case $1 in
+    build) echo gcc libc6-dev make cmake pkg-config zlib1g-dev libzip-dev libcjson-dev ;;
+    demo) echo libpng-dev dataset-fashion-mnist ;;
+    test) echo libcmocka-dev g++ binutils ;;
+    python) echo python3 python3-venv ;;
+    lint) echo clang-format clang-tidy shellcheck ;;
+    clang) echo clang libclang-rt-dev ;;
+    *)
+        echo "usage: $0 [build] [demo] [test] [python] [lint] [clang]" >&2
+        exit 2
+        ;;
+    esac
+}
+
+wanted=
+for group in "$@"; do
+    wanted="$wanted $(packages_of "$group")"
+done
+
+if ! command -v apt-get >/dev/null; then
+    echo "This step needs your system's equivalents of these Debian packages:$wanted" >&2
+    exit 0
+fi
+
+set --
+for package in $wanted; do
+    dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null |
+        grep -qx installed || set -- "$@" "$package"
+done
+[ $# -gt 0 ] || exit 0
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+echo "Installing $*"
+as_root apt-get update -qq
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
