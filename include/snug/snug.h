@@ -228,10 +228,14 @@ snug_status snug_reinterpret(const snug_tensor *tensor, snug_type type, snug_ten
 /* value = fma(table[code], scale, offset), computed in `type`. */
 typedef struct snug_mapping {
     snug_type type; /* SNUG_F32 (the default) or SNUG_F64 */
-    /* One entry for each bit pattern of a type of up to 8 bits. NULL: the code's own value. */
-    const snug_tensor *table;
     /* In place of a table, UNORM or SNORM: max(code / highest code, -1). */
     bool normalized;
+    /* The bit pattern `missing_code` decodes to NaN or, with has_fill, to `fill`. */
+    bool has_missing, has_fill;
+    uint64_t missing_code;
+    double fill;
+    /* One entry for each bit pattern of a type of up to 8 bits. NULL: the code's own value. */
+    const snug_tensor *table;
     /* Unmapped tensors with one entry for each group, or that broadcast to that. NULL: 1 and 0. */
     const snug_tensor *scale, *offset;
     /* How many elements along each axis share a scale; 0 is the whole axis. For a matrix, {1, 0}
@@ -240,10 +244,6 @@ typedef struct snug_mapping {
     /* Position i is in group (phase + i * step) / group, where a step of 0 means 1. Slices that
      * cut across groups set these. */
     int64_t phase[SNUG_MAX_RANK], step[SNUG_MAX_RANK];
-    /* The bit pattern `missing_code` decodes to NaN or, with has_fill, to `fill`. */
-    bool has_missing, has_fill;
-    uint64_t missing_code;
-    double fill;
     uint64_t reserved[4];
 } snug_mapping;
 

@@ -1,0 +1,69 @@
+/* The function table that each kind of device fills. Callers have checked every argument. */
+#ifndef SNUG_CORE_BACKEND_H
+#define SNUG_CORE_BACKEND_H
+
+#include "core/tensor.h"
+
+/* ---- Conversion ---- */
+
+/* Stores `count` values, in row-major order. The target does not alias what is read and, if the
+ * count is large, its row-major order ascends in memory. */
+typedef struct {
+    const snug_tensor *source, *target;
+    int64_t source_first, target_first, count;
+    const snug_tensor *cuts; /* if set, it has the source's shape, and source > cut is stored */
+    bool truncate;
+    bool dry_run; /* tally, but store nothing */
+} snug_transfer;
+
+typedef struct {
+    int64_t clipped;
+    int64_t refused; /* NaNs that the target cannot hold */
+} snug_tally;
+
+/* ---- Search ---- */
+
+typedef struct {
+    snug_tensor *rows;
+    int64_t first_row, row_count;
+} snug_shard;
+
+/* Receives pairs, from any thread and in any order. A key is a distance, negated under SNUG_DOT
+ * so that less is always nearer. Every pair whose key is at most its query's limit is offered. */
+typedef struct snug_collector {
+    double first_limit;
+    bool wants_all; /* no limit will ever fall, so screening would save nothing */
+    /* May lower *limit. */
+    snug_status (*offer)(struct snug_collector *collector, int64_t query, int64_t row, double key,
+                         double *limit);
+} snug_collector;
+
+typedef struct {
+    snug_metric metric;
+    const snug_shard *shards; /* none is empty */
+    int64_t shard_count, row_count, dimensions;
+    const snug_tensor *queries;
+    int64_t query_count;
+    const uint8_t *allowed; /* a bit for each row; NULL allows all */
+    /* If set, each query meets only its own `candidate_count` rows, where -1 is none. */
+    const int64_t *candidates;
+    int64_t candidate_count;
+    snug_collector *collector;
+} snug_search;
+
+static inline bool snug_search_allows(const snug_search *search, int64_t row) {
+    return !search->allowed || (search->allowed[row / 8] >> row % 8 & 1);
+}
+
+/* ---- The table ---- */
+
+typedef struct snug_backend {
+    snug_status (*transfer)(const snug_transfer *transfer, const snug_run *run, snug_tally *tally);
+    /* Widens lows[g] and highs[g] to the finite values of `source` in each group g of `grouped`,
+     * a mapped tensor of the same shape. */
+    snug_status (*find_ranges)(const snug_tensor *source, const snug_tensor *grouped,
+                               const snug_run *run, double *lows, double *highs);
+    snug_status (*search)(const snug_search *search, const snug_run *run);
+} snug_backend;
+
+#endif

@@ -1,0 +1,34 @@
+/* Buffers, and the devices that hold their bytes. */
+#ifndef SNUG_CORE_BUFFER_H
+#define SNUG_CORE_BUFFER_H
+
+#include "core/base.h"
+
+#include <stdatomic.h>
+
+struct snug_device {
+    snug_device_info info;
+    /* Zeroed bytes. NULL, with the message set, means SNUG_ERROR_MEMORY. */
+    void *(*allocate)(snug_device *device, int64_t bytes);
+    void (*deallocate)(snug_device *device, void *data);
+    const struct snug_backend *backend; /* NULL for the host, whose back end lies above core */
+    _Atomic int64_t live_bytes;
+};
+
+extern snug_device snug_host;
+
+struct snug_buffer {
+    _Atomic int64_t references;
+    snug_device *device;
+    uint8_t *data;
+    int64_t bytes;
+    bool read_only;
+    void (*dispose)(snug_buffer *buffer); /* gives the bytes back; may be NULL */
+    void (*release)(void *context);       /* the caller's, for wrapped bytes */
+    void *release_context;
+};
+
+/* A bit position in a buffer, plus or minus another, fits 64 bits. */
+#define SNUG_MAX_BITS ((int64_t)1 << 61)
+
+#endif

@@ -1,0 +1,33 @@
+/* Arithmetic on shapes and strides. */
+#ifndef SNUG_CORE_LAYOUT_H
+#define SNUG_CORE_LAYOUT_H
+
+#include "core/base.h"
+
+/* A layout's row-major order in as few axes as give it: at least one, and none of size 1 unless
+ * it is the only one. */
+typedef struct {
+    int rank;
+    int64_t shape[SNUG_MAX_RANK];
+    int64_t strides_bits[SNUG_MAX_RANK];
+} snug_walk;
+
+/* Checks the rank and the sizes, and gives their product. */
+snug_status snug_shape_check(int rank, const int64_t *shape, int64_t *count);
+
+/* Checks everything about a layout, and that it lies inside a buffer. The functions below take
+ * only layouts that have passed. */
+snug_status snug_layout_check(const snug_layout *layout, int64_t buffer_bytes, int64_t *count);
+
+/* The bits from *first up to *end hold every element of a layout that has any. */
+void snug_layout_extent(const snug_layout *layout, int64_t *first, int64_t *end);
+
+/* The axes from the longest stride to the shortest. */
+void snug_layout_memory_order(const snug_layout *layout, int *order);
+
+/* False if each axis steps past all the axes with shorter strides. */
+bool snug_layout_may_overlap(const snug_layout *layout);
+
+snug_walk snug_layout_walk(const snug_layout *layout);
+
+#endif

@@ -1,0 +1,51 @@
+/* A tensor is immutable once made; only the bytes that it views can change. */
+#ifndef SNUG_CORE_TENSOR_H
+#define SNUG_CORE_TENSOR_H
+
+#include "core/buffer.h"
+#include "core/layout.h"
+#include "core/type.h"
+
+struct snug_tensor {
+    _Atomic int64_t references;
+    snug_buffer *buffer;
+    snug_layout layout;
+    const snug_type_row *type;
+    snug_walk walk;
+    int64_t count;
+    bool read_only;
+    bool mapped;
+    snug_mapping mapping; /* complete: type and steps set, and one scale for each group */
+};
+
+/* A view of the parent's buffer that is read-only if the parent is. It retains the tensors of
+ * `mapping`, which is complete or NULL. */
+snug_status snug_tensor_derive(const snug_tensor *parent, const snug_layout *layout,
+                               const snug_mapping *mapping, snug_tensor **view);
+
+/* A vector over host memory that allocates nothing. It must not be retained or released. */
+typedef struct {
+    snug_buffer buffer;
+    snug_tensor tensor;
+} snug_local_vector;
+snug_tensor *snug_local_vector_init(snug_local_vector *local, void *data, snug_type type,
+                                    int64_t count);
+
+snug_status snug_tensor_check_writable(const snug_tensor *tensor);
+
+/* Whether the codes of either tensor may share a byte with the other, scales included. */
+bool snug_tensors_may_alias(const snug_tensor *tensor, const snug_tensor *other);
+
+/* Ends a call that has made `tensor`: gives it to the caller, or releases it after a failure. */
+snug_status snug_hand_over(snug_status status, snug_tensor *tensor, snug_tensor **result);
+
+/* Values are integers by type: bool and integer codes with no mapping. */
+static inline bool snug_tensor_is_integer(const snug_tensor *tensor) {
+    return !tensor->mapped && snug_type_is_integer(&tensor->type->info);
+}
+
+static inline bool snug_tensor_fits_f32(const snug_tensor *tensor) {
+    return tensor->mapped ? tensor->mapping.type == SNUG_F32 : tensor->type->precision <= 24;
+}
+
+#endif

@@ -1,0 +1,57 @@
+#include "core/type.h"
+
+#include "core/error.h"
+
+#include <float.h>
+#include <string.h>
+
+/* clang-format off */
+#define INTEGER_WIDTHS(X)                                                                          \
+    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18)  \
+    X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31) X(32) X(64)
+#define INTEGER_CODEC(bits)                                                                        \
+    ((bits) <= 8 ? SNUG_CODEC_SMALL_INTEGER                                                        \
+                 : (bits) == 16 ? SNUG_CODEC_SHORT_INTEGER : SNUG_CODEC_ANY_INTEGER)
+#define HALF_RANGE(bits) ((double)(1ull << ((bits) - 1)))
+#define UNSIGNED_ROW(bits)                                                                         \
+    [SNUG_UINT(bits)] = {{"u" #bits, SNUG_KIND_UNSIGNED, bits, 0, 2 * HALF_RANGE(bits) - 1, false},\
+                         INTEGER_CODEC(bits), bits},
+#define SIGNED_ROW(bits)                                                                           \
+    [SNUG_INT(bits)] = {{"i" #bits, SNUG_KIND_SIGNED, bits, -HALF_RANGE(bits),                     \
+                         HALF_RANGE(bits) - 1, false}, INTEGER_CODEC(bits), bits},
+
+const snug_type_row snug_types[SNUG_TYPE_LIMIT] = {
+    UNSIGNED_ROW(1) INTEGER_WIDTHS(UNSIGNED_ROW) INTEGER_WIDTHS(SIGNED_ROW)
+    [SNUG_BOOL] = {{"bool", SNUG_KIND_BOOL,   8,           0,          1, false}, SNUG_CODEC_BOOL, 1},
+    [SNUG_F16]  = {{"f16",  SNUG_KIND_FLOAT, 16,      -65504,      65504, true}, SNUG_CODEC_F16,  11},
+    [SNUG_BF16] = {{"bf16", SNUG_KIND_FLOAT, 16, -0x1.FEp127, 0x1.FEp127, true}, SNUG_CODEC_BF16,  8},
+    [SNUG_F32]  = {{"f32",  SNUG_KIND_FLOAT, 32,    -FLT_MAX,    FLT_MAX, true}, SNUG_CODEC_F32,  24},
+    [SNUG_F64]  = {{"f64",  SNUG_KIND_FLOAT, 64,    -DBL_MAX,    DBL_MAX, true}, SNUG_CODEC_F64,  53},
+};
+/* clang-format on */
+
+const snug_type_info *snug_type_describe(snug_type type) {
+    const bool exists = (unsigned)type < SNUG_TYPE_LIMIT && snug_types[type].info.name;
+    return exists ? &snug_types[type].info : NULL;
+}
+
+snug_status snug_type_check(snug_type type) {
+    if (snug_type_describe(type)) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "there is no type with number %d", (int)type);
+}
+
+snug_status snug_type_find(const char *name, snug_type *type) {
+    SNUG_NEED(type);
+    *type = SNUG_NO_TYPE;
+    SNUG_NEED(name);
+    for (int row = 0; row < SNUG_TYPE_LIMIT; row++) {
+        if (!snug_types[row].info.name || strcmp(snug_types[row].info.name, name) != 0) continue;
+        *type = (snug_type)row;
+        return SNUG_OK;
+    }
+    snug_set_error("unknown type '%.40s': the types are u1 to u32, i2 to i32, u64, i64", name);
+    for (int row = SNUG_BOOL; row < SNUG_TYPE_LIMIT; row++)
+        if (snug_types[row].info.name)
+            snug_set_error("%s, %s", snug_error(), snug_types[row].info.name);
+    return SNUG_ERROR_ARGUMENT;
+}

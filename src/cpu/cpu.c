@@ -1,0 +1,53 @@
+/* Chooses the kernels, once, for the processor at hand. */
+#include "cpu/cpu.h"
+
+#include "cpu/kernels.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const snug_backend snug_cpu_backend = {snug_cpu_transfer, snug_cpu_find_ranges, snug_cpu_search};
+
+const snug_isa snug_isas[] = {
+    {"portable", snug_fill_portable},
+#ifdef __x86_64__
+    {"avx2", snug_fill_avx2},
+    {"avx512", snug_fill_avx512},
+#endif
+    {NULL, NULL},
+};
+
+static snug_kernels chosen;
+static char description[160];
+static const snug_device_info info = {"cpu", description, true};
+static pthread_once_t choice = PTHREAD_ONCE_INIT;
+
+const char *snug_kernels_fill(snug_kernels *kernels, const char *cap) {
+    const char *best = NULL;
+    for (const snug_isa *isa = snug_isas; isa->name && isa->fill(kernels); isa++) {
+        best = isa->name;
+        if (cap && strcmp(cap, isa->name) == 0) break;
+    }
+    return best;
+}
+
+static void choose(void) {
+    const char *cap = getenv("SNUG_ISA");
+    bool understood = !cap || !cap[0];
+    for (const snug_isa *isa = snug_isas; isa->name && !understood; isa++)
+        understood = strcmp(cap, isa->name) == 0;
+    snprintf(description, sizeof description, "%s kernels%s", snug_kernels_fill(&chosen, cap),
+             understood ? "" : " (SNUG_ISA names no instruction set of this build)");
+}
+
+const snug_kernels *snug_cpu_kernels(void) {
+    pthread_once(&choice, choose);
+    return &chosen;
+}
+
+const snug_device_info *snug_cpu_describe(void) {
+    pthread_once(&choice, choose);
+    return &info;
+}

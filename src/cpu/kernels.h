@@ -1,0 +1,121 @@
+/* The table of inner loops. Portable C fills every slot, and each instruction set that the
+ * processor has then overrides what it can do faster. Kernels neither allocate nor fail. */
+#ifndef SNUG_CPU_KERNELS_H
+#define SNUG_CPU_KERNELS_H
+
+#include "core/backend.h"
+
+/* Between dense little-endian codes, which start on a byte, and values. A codec needs the f32 pair
+ * or the f64 pair. Encoders add to the tally, and zero the spare bits of their last byte. */
+typedef struct {
+    void (*decode_f32)(const snug_type_info *type, const uint8_t *codes, int64_t count,
+                       float *values);
+    void (*encode_f32)(const snug_type_info *type, const float *values, int64_t count,
+                       uint8_t *codes, snug_tally *tally);
+    void (*decode_f64)(const snug_type_info *type, const uint8_t *codes, int64_t count,
+                       double *values);
+    void (*encode_f64)(const snug_type_info *type, const double *values, int64_t count,
+                       uint8_t *codes, snug_tally *tally);
+} snug_codec;
+
+/* The most elements that a codec is given at once. */
+enum { SNUG_TILE = 1024 };
+
+/* What a product kernel sums over the elements of a row and a query. */
+typedef enum {
+    SNUG_FLOAT_DOT,  /* f32 * f32 */
+    SNUG_FLOAT_MIN,  /* min(f32, f32) */
+    SNUG_BYTE_DOT,   /* u8 row * i8 query */
+    SNUG_NIBBLE_DOT, /* the same, for rows below 16 */
+    SNUG_BYTE_MIN,   /* min(u8, u8) */
+    SNUG_BIT_XOR,    /* differing bits */
+    SNUG_PRODUCT_COUNT
+} snug_product_id;
+
+enum { SNUG_MAX_TILE_ROWS = 8, SNUG_MAX_TILE_QUERIES = 48, SNUG_LINE_BYTES = 64 };
+
+/* Operands are 32-bit words, in whole aligned lines that are padded with zeros. Each sum is an
+ * f32 or an i32, as the elements are floats or not. */
+typedef struct {
+    int rows, queries; /* the shape of a tile */
+    /* If set, operands are first rewritten to twice their length, as the kernel wants them. */
+    void (*spread_row)(const uint8_t *bytes, int64_t count, uint8_t *spread);
+    void (*spread_query)(const uint8_t *bytes, int64_t count, uint8_t *spread);
+    /* sums[row][query], from rows[row][word] and panel[word][query]. */
+    void (*tile)(const int32_t *rows, int64_t row_stride, const int32_t *panel, int64_t words,
+                 int32_t *sums);
+    /* The sum for one row and one query. */
+    double (*pair)(const int32_t *row, const int32_t *query, int64_t words);
+} snug_product;
+
+/* A lower bound on a pair's distance, in terms of its sum and of what is known of each side:
+ * row.bias + row.product * query.product * sum + row.first * query.first + row.second *
+ * query.second */
+typedef struct {
+    float bias, product, first, second;
+} snug_row_terms;
+
+typedef struct {
+    _Alignas(SNUG_LINE_BYTES) float product[SNUG_MAX_TILE_QUERIES];
+    float first[SNUG_MAX_TILE_QUERIES], second[SNUG_MAX_TILE_QUERIES];
+    float limit[SNUG_MAX_TILE_QUERIES];
+} snug_panel_terms;
+
+typedef struct {
+    double sum, magnitudes, squares;
+} snug_moments;
+
+typedef struct {
+    /* Conversion */
+    snug_codec codecs[SNUG_CODEC_COUNT];
+    void (*unpack_bytes)(int bits, const uint8_t *codes, int64_t count, uint8_t *bytes);
+    void (*widen)(const float *values, int64_t count, double *wide);
+    void (*narrow)(const double *values, int64_t count, float *narrow);
+    void (*narrow_to_odd)(const double *values, int64_t count, float *narrow);
+    /* values = fma(values, scale, offset), for `groups` scales of `length` values each. */
+    void (*scale_f32)(float *values, int64_t groups, int64_t length, const float *scales,
+                      const float *offsets);
+    void (*scale_f64)(double *values, int64_t groups, int64_t length, const double *scales,
+                      const double *offsets);
+    void (*unscale)(double *values, int64_t groups, int64_t length, const double *scales,
+                    const double *offsets);
+    /* Widens the range of each group to take in its finite values. */
+    void (*widen_ranges)(const double *values, int64_t groups, int64_t length, double *lows,
+                         double *highs);
+
+    /* The sums that define distances. They give the same bits on every instruction set. */
+    double (*sum_squared_differences)(const double *a, const double *b, int64_t count);
+    double (*sum_absolute_differences)(const double *a, const double *b, int64_t count);
+    double (*sum_products)(const double *a, const double *b, int64_t count);
+
+    /* Screening. These three take whole aligned lines. */
+    snug_product products[SNUG_PRODUCT_COUNT];
+    /* Subtracts the centre in place, and measures what is left, summing in f32. */
+    snug_moments (*centre_floats)(float *values, const float *centre, int64_t count);
+    snug_moments (*measure_bytes)(const uint8_t *bytes, int64_t count); /* exact; count <= 2^16 */
+    /* Sets bit q of survivors[r] unless the pair's bound is above the query's limit, so NaN
+     * survives. Returns whether any did. */
+    bool (*screen)(const snug_product *shape, const int32_t *sums, bool sums_are_floats,
+                   const snug_row_terms *rows, const snug_panel_terms *queries,
+                   uint64_t *survivors);
+} snug_kernels;
+
+/* `fill` returns false, and does nothing, if the processor lacks the instruction set. */
+typedef struct {
+    const char *name;
+    bool (*fill)(snug_kernels *kernels);
+} snug_isa;
+
+/* Each builds on those before it. A NULL name ends the list. */
+extern const snug_isa snug_isas[];
+bool snug_fill_portable(snug_kernels *kernels);
+bool snug_fill_avx2(snug_kernels *kernels);
+bool snug_fill_avx512(snug_kernels *kernels);
+
+/* Fills a table with the sets up to the one named `cap`, and names the last that it used. */
+const char *snug_kernels_fill(snug_kernels *kernels, const char *cap);
+
+/* The table in use. SNUG_ISA in the environment is its cap. */
+const snug_kernels *snug_cpu_kernels(void);
+
+#endif

@@ -1,0 +1,246 @@
+#include "cpu/search/scan.h"
+
+#include "core/error.h"
+#include "core/memory.h"
+#include "cpu/codes.h"
+#include "snug/number.h"
+
+#include <math.h>
+
+/* ---- Set-up ---- */
+
+/* Queries share a snug_panel_terms in groups of this many. */
+static int panel_width(const snug_scan_plan *plan) {
+    return plan->method == SNUG_BY_TILES ? plan->screen.product->queries : SNUG_MAX_TILE_QUERIES;
+}
+
+static bool is_screened(const snug_scan_plan *plan) {
+    return plan->method == SNUG_BY_TILES || plan->method == SNUG_BY_PAIRS;
+}
+
+snug_status snug_scanner_init(snug_scanner *scanner, const snug_scan_plan *plan) {
+    *scanner = (snug_scanner){.plan = plan};
+    const int64_t queries = plan->block_queries, rows = plan->block_rows;
+    SNUG_TRY(snug_scorer_init(&scanner->scorer, plan->screen.search));
+    scanner->limits = snug_alloc(queries, sizeof(double));
+    scanner->rows = snug_alloc(rows, sizeof(snug_packed_row));
+    if (!scanner->limits || !scanner->rows) return SNUG_ERROR_MEMORY;
+    if (!is_screened(plan)) return SNUG_OK;
+
+    SNUG_TRY(snug_packer_init(&scanner->packer, &plan->screen));
+    const size_t row_bytes = plan->screen.stride * sizeof(int32_t);
+    scanner->query_summaries = snug_alloc(queries, sizeof(snug_summary));
+    scanner->query_terms =
+        snug_alloc_aligned(snug_divide_up(queries, panel_width(plan)), sizeof(snug_panel_terms));
+    scanner->query_words = snug_alloc_aligned(queries, row_bytes);
+    scanner->row_terms = snug_alloc(rows, sizeof(snug_row_terms));
+    scanner->row_words = snug_alloc_aligned(rows, row_bytes);
+    const bool allocated = scanner->query_summaries && scanner->query_terms &&
+                           scanner->query_words && scanner->row_terms && scanner->row_words;
+    return allocated ? SNUG_OK : SNUG_ERROR_MEMORY;
+}
+
+void snug_scanner_free(snug_scanner *scanner) {
+    snug_scorer_free(&scanner->scorer);
+    snug_packer_free(&scanner->packer);
+    snug_free(scanner->limits);
+    snug_free(scanner->rows);
+    snug_free(scanner->query_summaries);
+    snug_free_aligned(scanner->query_terms);
+    snug_free_aligned(scanner->query_words);
+    snug_free(scanner->row_terms);
+    snug_free_aligned(scanner->row_words);
+}
+
+/* ---- Queries. `query` counts within the block. ---- */
+
+static void follow_limit(snug_scanner *scanner, int64_t query) {
+    const int width = panel_width(scanner->plan);
+    snug_set_query_limit(&scanner->plan->screen, &scanner->query_summaries[query],
+                         scanner->limits[query], &scanner->query_terms[query / width],
+                         (int)(query % width));
+}
+
+static void pack_query(snug_scanner *scanner, int64_t query) {
+    const snug_screen *screen = &scanner->plan->screen;
+    const int width = panel_width(scanner->plan), lane = (int)(query % width);
+    const bool in_panel = scanner->plan->method == SNUG_BY_TILES;
+    int32_t *words = in_panel ? scanner->row_words : scanner->query_words + query * screen->stride;
+    snug_summary *summary = &scanner->query_summaries[query];
+    *summary = snug_pack_query(&scanner->packer, screen, scanner->first_query + query, words);
+    snug_set_query_terms(screen, summary, &scanner->query_terms[query / width], lane);
+    follow_limit(scanner, query);
+    if (!in_panel) return;
+    int32_t *column = scanner->query_words + (query - lane) * screen->stride + lane;
+    for (int64_t word = 0; word < screen->words; word++) column[word * width] = words[word];
+}
+
+void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64_t queries) {
+    const snug_scan_plan *plan = scanner->plan;
+    scanner->first_query = first_query;
+    scanner->queries = queries;
+    for (int64_t query = 0; query < queries; query++)
+        scanner->limits[query] = plan->screen.search->collector->first_limit;
+    if (!is_screened(plan)) return;
+    snug_packer_centre_on(&scanner->packer, &plan->screen, first_query, queries);
+    for (int64_t query = 0; query < queries; query++) pack_query(scanner, query);
+}
+
+static snug_status offer(snug_scanner *scanner, int64_t query, int64_t row, double key) {
+    const double limit = scanner->limits[query];
+    if (!(key <= limit)) return SNUG_OK;
+    snug_collector *collector = scanner->plan->screen.search->collector;
+    SNUG_TRY(collector->offer(collector, scanner->first_query + query, row, key,
+                              &scanner->limits[query]));
+    if (is_screened(scanner->plan) && scanner->limits[query] < limit) follow_limit(scanner, query);
+    return SNUG_OK;
+}
+
+static snug_status score(snug_scanner *scanner, int64_t query, const snug_shard *shard,
+                         int64_t row) {
+    return offer(scanner, query, row,
+                 snug_score(&scanner->scorer, scanner->first_query + query, shard, row));
+}
+
+static snug_status score_survivor(snug_scanner *scanner, int64_t query, const snug_packed_row *row,
+                                  double sum) {
+    const snug_screen *screen = &scanner->plan->screen;
+    if (!screen->sums_are_exact) return score(scanner, query, row->shard, row->number);
+    return offer(scanner, query, row->number,
+                 snug_exact_key(screen, &scanner->query_summaries[query], &row->summary, sum));
+}
+
+/* ---- Rows ---- */
+
+static const snug_shard *shard_of(const snug_search *search, int64_t row) {
+    int64_t low = 0, high = search->shard_count;
+    while (high - low > 1) {
+        const int64_t middle = (low + high) / 2;
+        *(search->shards[middle].first_row <= row ? &low : &high) = middle;
+    }
+    return &search->shards[low];
+}
+
+/* Asks for the bytes of a later row, so that they arrive while this one is worked on. */
+static void prefetch_after(const snug_search *search, const snug_shard *shard, int64_t row) {
+    enum { AHEAD_BYTES = 4096 };
+    const snug_tensor *rows = shard->rows;
+    const int64_t row_bits = search->dimensions * rows->type->info.bits;
+    if (rows->walk.rank > 1 || rows->walk.strides_bits[0] != rows->type->info.bits) return;
+    const int64_t first = (rows->layout.offset_bits + (row - shard->first_row) * row_bits) / 8;
+    const int64_t end =
+        snug_min(first + snug_min(row_bits / 8, AHEAD_BYTES), rows->buffer->bytes - AHEAD_BYTES);
+    for (int64_t byte = first; byte < end; byte += SNUG_LINE_BYTES)
+        __builtin_prefetch(rows->buffer->data + byte + AHEAD_BYTES, 0, 2);
+}
+
+static void pack_row(snug_scanner *scanner, int64_t slot) {
+    const snug_screen *screen = &scanner->plan->screen;
+    snug_packed_row *row = &scanner->rows[slot];
+    prefetch_after(screen->search, row->shard, row->number);
+    row->summary = snug_pack_row(&scanner->packer, screen, row->shard->rows,
+                                 row->number - row->shard->first_row,
+                                 scanner->row_words + slot * screen->stride);
+    scanner->row_terms[slot] = snug_row_terms_of(screen, &row->summary);
+}
+
+/* Lists the next allowed rows before `to`, up to a block of them, and moves *next past them. */
+static int64_t list_rows(snug_scanner *scanner, int64_t *next, int64_t to) {
+    const snug_search *search = scanner->plan->screen.search;
+    const snug_shard *shard = shard_of(search, *next);
+    int64_t count = 0, row = *next;
+    for (; row < to && count < scanner->plan->block_rows; row++) {
+        if (row == shard->first_row + shard->row_count) shard++;
+        if (!snug_search_allows(search, row)) continue;
+        scanner->rows[count].shard = shard;
+        scanner->rows[count++].number = row;
+    }
+    *next = row;
+    return count;
+}
+
+/* ---- The methods. Each meets the `count` listed rows. ---- */
+
+/* Lanes and rows past the real ones hold stale words, and what survives there is passed over. */
+static snug_status meet_panel(snug_scanner *scanner, int64_t first_query, int64_t count) {
+    const snug_screen *screen = &scanner->plan->screen;
+    const snug_product *product = screen->product;
+    const int32_t *panel = scanner->query_words + first_query * screen->stride;
+    const snug_panel_terms *terms = &scanner->query_terms[first_query / product->queries];
+    const uint64_t real_lanes =
+        ((uint64_t)1 << snug_min(product->queries, scanner->queries - first_query)) - 1;
+    _Alignas(SNUG_LINE_BYTES) int32_t sums[SNUG_MAX_TILE_ROWS * SNUG_MAX_TILE_QUERIES];
+    uint64_t survivors[SNUG_MAX_TILE_ROWS];
+    for (int64_t top = 0; top < count; top += product->rows) {
+        product->tile(scanner->row_words + top * screen->stride, screen->stride, panel,
+                      screen->words, sums);
+        if (!screen->kernels->screen(product, sums, screen->packing == SNUG_FLOATS,
+                                     &scanner->row_terms[top], terms, survivors))
+            continue;
+        for (int r = 0; r < snug_min(product->rows, count - top); r++)
+            for (uint64_t lanes = survivors[r] & real_lanes; lanes; lanes &= lanes - 1) {
+                const int lane = __builtin_ctzll(lanes);
+                SNUG_TRY(score_survivor(scanner, first_query + lane, &scanner->rows[top + r],
+                                        sums[r * product->queries + lane]));
+            }
+    }
+    return SNUG_OK;
+}
+
+static snug_status meet_by_tiles(snug_scanner *scanner, int64_t count) {
+    for (int64_t slot = 0; slot < count; slot++) pack_row(scanner, slot);
+    for (int64_t query = 0; query < scanner->queries; query += panel_width(scanner->plan))
+        SNUG_TRY(meet_panel(scanner, query, count));
+    return SNUG_OK;
+}
+
+static snug_status meet_by_pairs(snug_scanner *scanner, int64_t count) {
+    const snug_screen *screen = &scanner->plan->screen;
+    for (int64_t slot = 0; slot < count; slot++) {
+        pack_row(scanner, slot);
+        for (int query = 0; query < scanner->queries; query++) {
+            const double sum =
+                screen->product->pair(scanner->row_words + slot * screen->stride,
+                                      scanner->query_words + query * screen->stride, screen->words);
+            if (snug_survives(&scanner->row_terms[slot], scanner->query_terms, query, (float)sum))
+                SNUG_TRY(score_survivor(scanner, query, &scanner->rows[slot], sum));
+        }
+    }
+    return SNUG_OK;
+}
+
+static snug_status meet_unscreened(snug_scanner *scanner, int64_t count) {
+    for (int64_t query = 0; query < scanner->queries; query++)
+        for (const snug_packed_row *row = scanner->rows; row < scanner->rows + count; row++)
+            SNUG_TRY(score(scanner, query, row->shard, row->number));
+    return SNUG_OK;
+}
+
+static snug_status scan_candidates(snug_scanner *scanner, int64_t from, int64_t to,
+                                   const snug_worker *worker) {
+    const snug_search *search = scanner->plan->screen.search;
+    for (int64_t query = 0; query < scanner->queries; query++) {
+        const int64_t *rows =
+            search->candidates + (scanner->first_query + query) * search->candidate_count;
+        for (int64_t i = from; i < to; i++)
+            if (rows[i] >= 0 && snug_search_allows(search, rows[i]))
+                SNUG_TRY(score(scanner, query, shard_of(search, rows[i]), rows[i]));
+        SNUG_TRY(snug_advance(worker, to - from));
+    }
+    return SNUG_OK;
+}
+
+snug_status snug_scan(snug_scanner *scanner, int64_t from, int64_t to, const snug_worker *worker) {
+    static snug_status (*const meet[])(snug_scanner *,
+                                       int64_t) = {[SNUG_BY_TILES] = meet_by_tiles,
+                                                   [SNUG_BY_PAIRS] = meet_by_pairs,
+                                                   [SNUG_UNSCREENED] = meet_unscreened};
+    const snug_scan_method method = scanner->plan->method;
+    if (method == SNUG_BY_CANDIDATES) return scan_candidates(scanner, from, to, worker);
+    for (int64_t next = from; next < to; from = next) {
+        const int64_t count = list_rows(scanner, &next, to);
+        SNUG_TRY(meet[method](scanner, count));
+        SNUG_TRY(snug_advance(worker, (next - from) * scanner->queries));
+    }
+    return SNUG_OK;
+}

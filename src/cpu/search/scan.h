@@ -1,0 +1,52 @@
+/* One thread's scan of a block of queries over a range of rows. */
+#ifndef SNUG_CPU_SEARCH_SCAN_H
+#define SNUG_CPU_SEARCH_SCAN_H
+
+#include "cpu/pool.h"
+#include "cpu/search/distance.h"
+#include "cpu/search/screen.h"
+
+typedef enum {
+    SNUG_BY_TILES,     /* screened as a matrix product: for many queries */
+    SNUG_BY_PAIRS,     /* screened a row at a time: for a few */
+    SNUG_UNSCREENED,   /* every pair is scored */
+    SNUG_BY_CANDIDATES /* each query's own rows are scored */
+} snug_scan_method;
+
+typedef struct {
+    snug_screen screen;
+    snug_scan_method method;
+    int64_t block_queries; /* packed at once; under SNUG_BY_TILES, whole panels */
+    int64_t block_rows;    /* packed at once; under SNUG_BY_TILES, whole tiles */
+} snug_scan_plan;
+
+typedef struct {
+    const snug_shard *shard;
+    int64_t number;
+    snug_summary summary;
+} snug_packed_row;
+
+typedef struct {
+    const snug_scan_plan *plan;
+    snug_scorer scorer;
+    snug_packer packer;
+    int64_t first_query, queries;
+    double *limits;
+    snug_summary *query_summaries;
+    snug_panel_terms *query_terms;
+    int32_t *query_words; /* panels for tiles, and one query after another for pairs */
+    snug_packed_row *rows;
+    snug_row_terms *row_terms;
+    int32_t *row_words;
+} snug_scanner;
+
+/* A zeroed scanner, or one whose set-up failed, can be freed. */
+snug_status snug_scanner_init(snug_scanner *scanner, const snug_scan_plan *plan);
+void snug_scanner_free(snug_scanner *scanner);
+
+void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64_t queries);
+
+/* Meets rows, or candidates, `from` up to `to`. Advances by one unit a pair. */
+snug_status snug_scan(snug_scanner *scanner, int64_t from, int64_t to, const snug_worker *worker);
+
+#endif

@@ -1,0 +1,106 @@
+/* Divides a search into tasks, each a block of queries and a range of rows, that fit the caches
+ * and keep every thread busy. */
+#include "cpu/cpu.h"
+
+#include "core/error.h"
+#include "core/memory.h"
+#include "cpu/search/scan.h"
+
+#include <math.h>
+
+enum {
+    QUERY_BYTES = 32 << 20,       /* of packed queries, over all threads */
+    THREAD_QUERY_BYTES = 4 << 20, /* and in one */
+    MAX_BLOCK_QUERIES = 4096,
+    TILED_ROW_BYTES = 256 << 10, /* of packed rows that stay in L2 while the panels pass */
+    PAIRED_ROW_BYTES = 16 << 10, /* and that stay in L1 */
+    MAX_BLOCK_ROWS = 512,
+    TASKS_PER_THREAD = 8,
+    MIN_TASK_ROWS = 2048,     /* to repay packing the queries */
+    MIN_THREAD_WORK = 1 << 19 /* pairs of elements, to repay waking a thread */
+};
+
+typedef struct {
+    snug_scan_plan plan;
+    int64_t span;      /* rows, or candidates, that each query meets */
+    int64_t row_parts; /* into which the span is cut */
+    snug_scanner *scanners;
+} search_job;
+
+static snug_scan_method choose_method(const snug_screen *screen) {
+    const snug_search *search = screen->search;
+    if (search->candidates) return SNUG_BY_CANDIDATES;
+    if (!screen->product || (search->collector->wants_all && !screen->sums_are_exact))
+        return SNUG_UNSCREENED;
+    const int64_t width = screen->product->queries;
+    const bool panel_fits = width * screen->stride * 4 <= THREAD_QUERY_BYTES;
+    return search->query_count > width / 4 && panel_fits ? SNUG_BY_TILES : SNUG_BY_PAIRS;
+}
+
+/* How many items fit in some bytes, in multiples of `unit`, from one unit up to `most`. */
+static int64_t fitting(int64_t bytes, int64_t item_bytes, int64_t unit, int64_t most) {
+    return snug_max(snug_min(bytes / item_bytes, most) / unit, 1) * unit;
+}
+
+static void size_blocks(search_job *job, int workers) {
+    snug_scan_plan *plan = &job->plan;
+    const snug_search *search = plan->screen.search;
+    const int64_t row_bytes = plan->screen.stride * 4;
+    const int64_t query_bytes = snug_min(QUERY_BYTES / workers, THREAD_QUERY_BYTES);
+    int64_t query_unit = 1, most_queries = 256;
+    plan->block_rows = SNUG_MAX_CACHED_ROWS;
+    if (plan->method == SNUG_BY_TILES) {
+        const snug_product *tile = plan->screen.product;
+        query_unit = tile->queries;
+        most_queries = fitting(query_bytes, row_bytes, query_unit, MAX_BLOCK_QUERIES);
+        plan->block_rows = fitting(TILED_ROW_BYTES, row_bytes, tile->rows,
+                                   snug_min(MAX_BLOCK_ROWS, job->span + tile->rows));
+    } else if (plan->method == SNUG_BY_PAIRS) {
+        most_queries = fitting(query_bytes, row_bytes, 1, SNUG_MAX_TILE_QUERIES);
+        plan->block_rows = fitting(PAIRED_ROW_BYTES, row_bytes, 1, MAX_BLOCK_ROWS);
+    }
+
+    /* Cutting the rows comes first, since each block of queries packs all the rows again. */
+    const int64_t tasks = workers > 1 ? (int64_t)workers * TASKS_PER_THREAD : 1;
+    const int64_t least_rows = search->query_count > query_unit ? MIN_TASK_ROWS : plan->block_rows;
+    job->row_parts = snug_max(snug_min(tasks, job->span / least_rows), 1);
+    const int64_t blocks = snug_max(snug_divide_up(search->query_count, most_queries),
+                                    job->row_parts < workers ? tasks / job->row_parts : 1);
+    plan->block_queries = snug_round_up(snug_divide_up(search->query_count, blocks), query_unit);
+}
+
+static snug_status search_task(void *context, int64_t task, const snug_worker *worker) {
+    const search_job *job = context;
+    const snug_scan_plan *plan = &job->plan;
+    snug_scanner *scanner = &job->scanners[worker->number];
+    if (!scanner->plan) SNUG_TRY(snug_scanner_init(scanner, plan));
+    const int64_t first_query = task / job->row_parts * plan->block_queries;
+    const int64_t queries_left = plan->screen.search->query_count - first_query;
+    if (scanner->queries == 0 || scanner->first_query != first_query)
+        snug_scanner_take_queries(scanner, first_query,
+                                  snug_min(plan->block_queries, queries_left));
+    const int64_t part_rows = snug_divide_up(job->span, job->row_parts);
+    const int64_t from = task % job->row_parts * part_rows;
+    return snug_scan(scanner, snug_min(from, job->span), snug_min(from + part_rows, job->span),
+                     worker);
+}
+
+snug_status snug_cpu_search(const snug_search *search, const snug_run *run) {
+    search_job job = {.span = search->candidates ? search->candidate_count : search->row_count};
+    if (job.span == 0 || search->query_count == 0) return SNUG_OK;
+    const double pairs = (double)job.span * (double)search->query_count;
+    const double useful = pairs * (double)(search->dimensions + 16) / MIN_THREAD_WORK;
+    const int workers = snug_worker_count(run, (int64_t)fmin(useful, SNUG_MAX_WORKERS));
+    job.plan.screen = snug_screen_plan(search);
+    job.plan.method = choose_method(&job.plan.screen);
+    size_blocks(&job, workers);
+
+    job.scanners = snug_alloc(workers, sizeof(snug_scanner));
+    if (!job.scanners) return SNUG_ERROR_MEMORY;
+    const int64_t blocks = snug_divide_up(search->query_count, job.plan.block_queries);
+    const snug_work work = {search_task, &job, blocks * job.row_parts, workers, pairs};
+    const snug_status status = snug_parallel(&work, run);
+    for (int i = 0; i < workers; i++) snug_scanner_free(&job.scanners[i]);
+    snug_free(job.scanners);
+    return status;
+}

@@ -1,0 +1,150 @@
+/* Conversion: decode a tile, encode a tile. */
+#include "cpu/cpu.h"
+
+#include "cpu/bits.h"
+#include "cpu/codes.h"
+#include "cpu/pool.h"
+#include "cpu/values.h"
+#include "snug/number.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    TASK_ELEMENTS = 64 * SNUG_TILE,
+    SEAM_ELEMENTS = 8 /* at least a byte's worth of any type */
+};
+
+/* Makes the target's dense codes for the tile that starts `done` elements into a transfer. */
+typedef void (*recoder)(const snug_transfer *transfer, int64_t done, int64_t count,
+                        snug_encoder *encoder, uint8_t *codes);
+
+static void recode_same(const snug_transfer *transfer, int64_t done, int64_t count,
+                        snug_encoder *encoder, uint8_t *codes) {
+    (void)encoder;
+    snug_codes_gather(transfer->source, transfer->source_first + done, count, codes);
+}
+
+static void recode_by_f32(const snug_transfer *transfer, int64_t done, int64_t count,
+                          snug_encoder *encoder, uint8_t *codes) {
+    snug_tile values;
+    snug_read_f32(transfer->source, transfer->source_first + done, count, values.f32);
+    snug_encode_f32(encoder, transfer->target_first + done, count, values.f32, codes);
+}
+
+static void recode_by_f64(const snug_transfer *transfer, int64_t done, int64_t count,
+                          snug_encoder *encoder, uint8_t *codes) {
+    snug_tile values;
+    snug_read_f64(transfer->source, transfer->source_first + done, count, values.f64);
+    snug_encode_f64(encoder, transfer->target_first + done, count, values.f64, codes);
+}
+
+static void recode_by_cuts(const snug_transfer *transfer, int64_t done, int64_t count,
+                           snug_encoder *encoder, uint8_t *codes) {
+    snug_tile values, cuts, above;
+    snug_read_f64(transfer->source, transfer->source_first + done, count, values.f64);
+    snug_read_f64(transfer->cuts, transfer->source_first + done, count, cuts.f64);
+    for (int64_t i = 0; i < count; i++) {
+        const double value = values.f64[i], cut = cuts.f64[i];
+        above.f32[i] = (float)(value > cut ? 1.0 : value <= cut ? 0.0 : NAN);
+    }
+    snug_encode_f32(encoder, transfer->target_first + done, count, above.f32, codes);
+}
+
+/* Between i64 and u64, a code with its top bit set is out of range. */
+static void recode_signedness(const snug_transfer *transfer, int64_t done, int64_t count,
+                              snug_encoder *encoder, uint8_t *codes) {
+    const uint64_t saturated =
+        transfer->target->type->info.kind == SNUG_KIND_SIGNED ? INT64_MAX : 0;
+    snug_tile tile;
+    snug_read_codes(transfer->source, transfer->source_first + done, count, tile.u64);
+    for (int64_t i = 0; i < count; i++) {
+        encoder->tally.clipped += (int64_t)(tile.u64[i] >> 63);
+        if (tile.u64[i] >> 63) tile.u64[i] = saturated;
+    }
+    memcpy(codes, tile.u64, count * sizeof(uint64_t));
+}
+
+/* A 64-bit integer reaches f64 with its lost bits marked, so that it is rounded only once. */
+static void recode_by_odd_f64(const snug_transfer *transfer, int64_t done, int64_t count,
+                              snug_encoder *encoder, uint8_t *codes) {
+    const bool is_signed = transfer->source->type->info.kind == SNUG_KIND_SIGNED;
+    const uint64_t lost = snug_low_bits(64 - 53);
+    snug_tile tile;
+    snug_read_codes(transfer->source, transfer->source_first + done, count, tile.u64);
+    for (int64_t i = 0; i < count; i++) {
+        const bool negative = is_signed && tile.u64[i] >> 63;
+        uint64_t magnitude = negative ? -tile.u64[i] : tile.u64[i];
+        if (magnitude >> 53 && magnitude & lost) magnitude = (magnitude & ~lost) | (lost + 1);
+        tile.f64[i] = negative ? -(double)magnitude : (double)magnitude;
+    }
+    snug_encode_f64(encoder, transfer->target_first + done, count, tile.f64, codes);
+}
+
+static recoder choose_recoder(const snug_transfer *transfer) {
+    const snug_tensor *source = transfer->source, *target = transfer->target;
+    if (transfer->cuts) return recode_by_cuts;
+    if (!source->mapped && !target->mapped) {
+        if (source->type == target->type) return recode_same;
+        if (source->type->precision > 53 && target->type->precision > 53) return recode_signedness;
+        if (source->type->precision > 53 && target->type->precision < 53) return recode_by_odd_f64;
+    }
+    return snug_tensor_fits_f32(source) ? recode_by_f32 : recode_by_f64;
+}
+
+typedef struct {
+    const snug_transfer *transfer;
+    recoder recode;
+    int64_t seam; /* elements at the start of each task that wait until the threads are done */
+    _Atomic int64_t clipped, refused;
+} transfer_job;
+
+static void transfer_range(transfer_job *job, int64_t from, int64_t to) {
+    const snug_transfer *transfer = job->transfer;
+    const snug_tensor *target = transfer->target;
+    snug_encoder encoder = {.target = target, .truncate = transfer->truncate};
+    snug_tile scratch;
+    for (int64_t done = from; done < to; done += SNUG_TILE) {
+        const int64_t first = transfer->target_first + done, count = snug_min(SNUG_TILE, to - done);
+        const bool whole_bytes = count * target->type->info.bits % 8 == 0;
+        uint8_t *in_place =
+            whole_bytes && !transfer->dry_run ? snug_codes_in_place(target, first, count) : NULL;
+        job->recode(transfer, done, count, &encoder, in_place ? in_place : scratch.bytes);
+        if (!in_place && !transfer->dry_run)
+            snug_codes_scatter(target, first, count, scratch.bytes);
+    }
+    job->clipped += encoder.tally.clipped;
+    job->refused += encoder.tally.refused;
+}
+
+static snug_status transfer_task(void *context, int64_t task, const snug_worker *worker) {
+    transfer_job *job = context;
+    const int64_t from = task * TASK_ELEMENTS;
+    const int64_t to = snug_min(from + TASK_ELEMENTS, job->transfer->count);
+    transfer_range(job, from + job->seam, to);
+    return snug_advance(worker, to - from);
+}
+
+static bool tasks_may_share_bytes(const snug_transfer *transfer) {
+    const snug_tensor *target = transfer->target;
+    if (snug_codes_in_place(target, transfer->target_first, transfer->count)) return false;
+    int64_t positions = target->layout.offset_bits | target->type->info.bits;
+    for (int axis = 0; axis < target->walk.rank; axis++)
+        positions |= target->walk.strides_bits[axis];
+    return positions % 8 != 0;
+}
+
+snug_status snug_cpu_transfer(const snug_transfer *transfer, const snug_run *run,
+                              snug_tally *tally) {
+    transfer_job job = {.transfer = transfer, .recode = choose_recoder(transfer)};
+    const int64_t tasks = snug_divide_up(transfer->count, TASK_ELEMENTS);
+    const snug_work work = {transfer_task, &job, tasks, snug_worker_count(run, tasks),
+                            (double)transfer->count};
+    if (work.workers > 1 && tasks_may_share_bytes(transfer)) job.seam = SEAM_ELEMENTS;
+    const snug_status status = snug_parallel(&work, run);
+    for (int64_t from = 0; job.seam && status == SNUG_OK && from < transfer->count;
+         from += TASK_ELEMENTS)
+        transfer_range(&job, from, snug_min(from + job.seam, transfer->count));
+    *tally = (snug_tally){job.clipped, job.refused};
+    return status;
+}

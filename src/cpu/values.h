@@ -1,0 +1,38 @@
+/* Decodes and encodes a tensor's values, whatever its type, layout and mapping. Positions count
+ * elements in row-major order. Every operation reads and writes through here. */
+#ifndef SNUG_CPU_VALUES_H
+#define SNUG_CPU_VALUES_H
+
+#include "cpu/kernels.h"
+
+/* Room for a tile in any form. */
+typedef union {
+    _Alignas(SNUG_LINE_BYTES) float f32[SNUG_TILE];
+    double f64[SNUG_TILE];
+    uint64_t u64[SNUG_TILE];
+    uint8_t bytes[SNUG_TILE * 8];
+} snug_tile;
+
+/* Reads take any count. Values that do not fit are rounded to nearest. */
+void snug_read_f32(const snug_tensor *tensor, int64_t first, int64_t count, float *values);
+void snug_read_f64(const snug_tensor *tensor, int64_t first, int64_t count, double *values);
+/* Bit patterns, ignoring any mapping: in 64 bits or, for types of up to 8, in a byte each. */
+void snug_read_codes(const snug_tensor *tensor, int64_t first, int64_t count, uint64_t *codes);
+void snug_read_bytes(const snug_tensor *tensor, int64_t first, int64_t count, uint8_t *codes);
+
+/* The scale or the offset of some groups, in the mapping's type: `absent` if it has none. */
+void snug_read_per_group(const snug_mapping *mapping, const snug_tensor *per_group, double absent,
+                         int64_t first, int64_t count, double *values);
+
+/* Encoders take up to a tile, and give the dense codes for the elements from `first`. */
+typedef struct {
+    const snug_tensor *target;
+    bool truncate;
+    snug_tally tally;
+} snug_encoder;
+void snug_encode_f32(snug_encoder *encoder, int64_t first, int64_t count, const float *values,
+                     uint8_t *codes);
+void snug_encode_f64(snug_encoder *encoder, int64_t first, int64_t count, const double *values,
+                     uint8_t *codes);
+
+#endif

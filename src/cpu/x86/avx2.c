@@ -1,0 +1,131 @@
+/* Kernels for AVX2 with FMA and F16C. */
+#include "cpu/loops/includes.h"
+
+#ifdef __x86_64__
+#include "cpu/x86/target.h"
+
+SNUG_TARGET_BEGIN("avx2,fma,f16c")
+
+enum { LANES = 8 };
+#include "cpu/loops/products.h"
+
+static inline floats multiply_add(floats a, floats b, floats c) { return _mm256_fmadd_ps(a, b, c); }
+
+static inline uint64_t lanes_not_above(floats a, floats b) {
+    return (uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
+}
+
+static inline words multiply_shorts(__m256i a, __m256i b) { return (words)_mm256_madd_epi16(a, b); }
+
+static inline words widen_shorts(words shorts) {
+    return multiply_shorts((__m256i)shorts, _mm256_set1_epi16(1));
+}
+
+static inline __m256i add_byte_pairs(words bytes) {
+    return _mm256_maddubs_epi16((__m256i)bytes, _mm256_set1_epi8(1));
+}
+
+static inline words widen_bytes(words bytes) { return widen_shorts((words)add_byte_pairs(bytes)); }
+
+static inline words add_bytes(words sums, words bytes) { return sums + widen_bytes(bytes); }
+
+static inline words add_squares(words sums, words bytes) {
+    const __m256i even = (__m256i)(bytes & 0x00FF00FF), odd = _mm256_srli_epi16((__m256i)bytes, 8);
+    return sums + multiply_shorts(even, even) + multiply_shorts(odd, odd);
+}
+
+#include "cpu/loops/all.h"
+
+/* ---- Floats ---- */
+
+static void decode_f16_avx2(const snug_type_info *type, const uint8_t *codes, int64_t count,
+                            float *values) {
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        _mm256_storeu_ps(values + i,
+                         _mm256_cvtph_ps(_mm_loadu_si128((const void *)(codes + 2 * i))));
+    decode_f16(type, codes + 2 * i, count - i, values + i);
+}
+
+static inline words float_dot_step(words sums, words row, words query) {
+    return (words)multiply_add((floats)row, (floats)query, (floats)sums);
+}
+
+static inline words float_min_step(words sums, words row, words query) {
+    return (words)((floats)sums + _mm256_min_ps((floats)row, (floats)query));
+}
+
+SNUG_PRODUCT(float_dot, 6, 2, NULL, NULL, .step = float_dot_step, .sums_floats = true);
+SNUG_PRODUCT(float_min, 6, 2, NULL, NULL, .step = float_min_step, .sums_floats = true);
+
+/* ---- Bytes. The byte multiply saturates, so full bytes are multiplied as 16-bit pairs. ---- */
+
+static void spread_unsigned(const uint8_t *bytes, int64_t count, uint8_t *spread) {
+    for (int64_t i = 0; i < count; i += 16)
+        *(__m256i *)(spread + 2 * i) = _mm256_cvtepu8_epi16(*(const __m128i *)(bytes + i));
+}
+
+static void spread_signed(const uint8_t *bytes, int64_t count, uint8_t *spread) {
+    for (int64_t i = 0; i < count; i += 16)
+        *(__m256i *)(spread + 2 * i) = _mm256_cvtepi8_epi16(*(const __m128i *)(bytes + i));
+}
+
+static inline words short_dot_step(words sums, words row, words query) {
+    return sums + multiply_shorts((__m256i)row, (__m256i)query);
+}
+
+/* Sums in 16 bits: at most 2 * 15 * 128 a step. */
+static inline words nibble_dot_step(words sums, words row, words query) {
+    return (words)_mm256_add_epi16((__m256i)sums,
+                                   _mm256_maddubs_epi16((__m256i)row, (__m256i)query));
+}
+
+/* Sums in 16 bits: at most 2 * 255 a step. */
+static inline words byte_min_step(words sums, words row, words query) {
+    const words least = (words)_mm256_min_epu8((__m256i)row, (__m256i)query);
+    return (words)_mm256_add_epi16((__m256i)sums, add_byte_pairs(least));
+}
+
+SNUG_PRODUCT(byte_dot, 6, 2, spread_unsigned, spread_signed, .step = short_dot_step);
+SNUG_PRODUCT(nibble_dot, 6, 2, NULL, NULL, .step = nibble_dot_step, .widen = widen_shorts,
+             .period = 8);
+SNUG_PRODUCT(byte_min, 5, 2, NULL, NULL, .step = byte_min_step, .widen = widen_shorts,
+             .period = 64);
+
+/* ---- Bits. With four to a byte, one shuffle counts them. ---- */
+
+static void spread_nibbles(const uint8_t *bytes, int64_t count, uint8_t *spread) {
+    unpack_bytes(4, bytes, 2 * count, spread);
+}
+
+/* Sums in 8 bits: at most 4 a step. */
+static inline words bit_xor_step(words sums, words row, words query) {
+    const __m256i counts = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, /**/
+                                            0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    return (words)_mm256_add_epi8((__m256i)sums,
+                                  _mm256_shuffle_epi8(counts, (__m256i)(row ^ query)));
+}
+
+SNUG_PRODUCT(bit_xor, 5, 2, spread_nibbles, spread_nibbles, .step = bit_xor_step,
+             .widen = widen_bytes, .period = 63);
+
+SNUG_TARGET_END
+
+#include <cpuid.h>
+
+bool snug_fill_avx2(snug_kernels *kernels) {
+    unsigned eax, ebx, ecx, edx; /* not every compiler's __builtin_cpu_supports knows F16C */
+    const bool has_f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & bit_F16C;
+    if (!has_f16c || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return false;
+    fill_loops(kernels);
+    kernels->codecs[SNUG_CODEC_F16].decode_f32 = decode_f16_avx2;
+    kernels->products[SNUG_FLOAT_DOT] = float_dot;
+    kernels->products[SNUG_FLOAT_MIN] = float_min;
+    kernels->products[SNUG_BYTE_DOT] = byte_dot;
+    kernels->products[SNUG_NIBBLE_DOT] = nibble_dot;
+    kernels->products[SNUG_BYTE_MIN] = byte_min;
+    kernels->products[SNUG_BIT_XOR] = bit_xor;
+    return true;
+}
+#endif

@@ -1,0 +1,19 @@
+/* What the conversions share. */
+#ifndef SNUG_OPS_CONVERT_H
+#define SNUG_OPS_CONVERT_H
+
+#include "core/backend.h"
+
+/* Runs a transfer, turns refused NaNs into an error and fills in the report, if there is one. */
+snug_status snug_run_transfer(const snug_transfer *transfer, const snug_run *run,
+                              snug_report *report);
+
+/* Reads values in row-major order into a host array of `type`. Clipping is counted, not refused. */
+snug_status snug_fetch(const snug_tensor *tensor, int64_t first, int64_t count, snug_type type,
+                       void *values, snug_tally *tally);
+
+/* A new dense tensor with the source's shape, on the device that the call runs on. */
+snug_status snug_new_like(const snug_tensor *source, snug_type type, const snug_run *run,
+                          snug_tensor **tensor);
+
+#endif

@@ -1,0 +1,33 @@
+/* A list of neighbours, ordered by key and then by row, and locks for filling many at once. */
+#ifndef SNUG_SEARCH_NEIGHBOURS_H
+#define SNUG_SEARCH_NEIGHBOURS_H
+
+#include "core/base.h"
+
+#include <pthread.h>
+
+/* Row -1 is an empty place. It has an infinite key, and comes after every real row. */
+typedef struct {
+    int64_t *rows;
+    double *keys;
+    int64_t count;
+} snug_neighbours;
+
+/* As a heap, the list has its farthest entry first. This puts a nearer one in its place. */
+void snug_neighbours_offer(snug_neighbours heap, int64_t row, double key);
+
+/* Sorts the list, nearest first, and turns the keys of real rows into distances. */
+void snug_neighbours_finish(snug_neighbours list, snug_metric metric);
+
+/* Queries share these in turn. Threads seldom meet, because offers are rare. */
+typedef struct {
+    pthread_mutex_t lock[64];
+} snug_query_locks;
+
+void snug_query_locks_init(snug_query_locks *locks);
+void snug_query_locks_free(snug_query_locks *locks);
+static inline pthread_mutex_t *snug_query_lock(snug_query_locks *locks, int64_t query) {
+    return &locks->lock[(size_t)query % SNUG_COUNT_OF(locks->lock)];
+}
+
+#endif
