@@ -39,7 +39,10 @@ int bits_of(snug_type type) {
     return is_signed(type) ? (int)type - 64 : (int)type;
 }
 
-uint64_t low_bits(int count) { return count > 0 ? UINT64_MAX >> (64 - count) : 0; }
+uint64_t low_bits(int count) {
+    CHECK(count > 0 && count <= 64);
+    return UINT64_MAX >> (64 - count);
+}
 
 /* ---- Floats -------------------------------------------------------------------------------- */
 

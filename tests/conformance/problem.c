@@ -86,6 +86,14 @@ static const point *decode_shards(const search *state) {
     return points;
 }
 
+/* The textbook loop is slow, so it judges a pair only when asked, or when nothing else can. */
+static bool is_right(snug_metric metric, const point *a, const point *b, double distance,
+                     bool ask_textbook) {
+    const bool matches = same_bits(distance, defined_distance(metric, a, b));
+    if (matches && !ask_textbook && !isnan(distance)) return true;
+    return (matches || !is_pinned_down(metric, a, b)) && is_near_textbook(metric, a, b, distance);
+}
+
 static const double *checked_matrix(const search *state) {
     const snug_metric metric = state->task->metric;
     const point *rows = decode_shards(state);
@@ -99,17 +107,11 @@ static const double *checked_matrix(const search *state) {
     for (int64_t pair = 0; pair < state->queries * state->rows; pair++) {
         const int64_t query = pair / state->rows, row = pair % state->rows;
         const point *a = &rows[row], *b = &queries[query];
-        const double expected = state->excluded[row] ? NAN : defined_distance(metric, a, b);
-        const bool matches = same_bits(matrix[pair], expected);
-        /* The textbook is slow, so it sees one query and the pairs that nothing else judges. */
-        const bool right = state->excluded[row]
-                               ? matches
-                               : (matches && query > 0 && !isnan(expected)) ||
-                                     ((matches || !is_pinned_down(metric, a, b)) &&
-                                      is_near_textbook(metric, a, b, matrix[pair]));
+        const bool right = state->excluded[row] ? isnan(matrix[pair])
+                                                : is_right(metric, a, b, matrix[pair], query == 0);
         if (!right)
             FAIL("query %" PRId64 ", row %" PRId64 ": distance %.17g, defined as %.17g", query, row,
-                 matrix[pair], expected);
+                 matrix[pair], state->excluded[row] ? NAN : defined_distance(metric, a, b));
     }
     return matrix;
 }

@@ -160,14 +160,28 @@ static void search_integers_at_their_limits(void) {
     check_problem(&task);
 }
 
-/* Sums of products of bytes pass 2^32 here. */
-static void search_above_70000_dimensions(void) {
+static void check_long_rows(int64_t dimensions, recipe data) {
     static const snug_metric metrics[] = {SNUG_L2, SNUG_DOT, SNUG_COSINE, SNUG_L1, SNUG_HAMMING};
-    const snug_type type = trial() == 5 ? SNUG_F16 : trial() == 6 ? SNUG_I8 : SNUG_U8;
-    const extent size = {.rows = 4, .dimensions = 70001, .queries = trial() % 5 < 2 ? 17 : 2};
-    const problem task = random_problem(metrics[trial() % 5], size, (recipe){type, type, 0, 0});
-    if (!is_float(type)) alter(&task, 2, crowd_a_limit);
+    const extent size = {.rows = 4, .dimensions = dimensions, .queries = trial() % 4 ? 2 : 17};
+    const bool integers = !is_float(data.stored) && !is_float(data.asked);
+    const problem task = random_problem(metrics[trial() % (4 + integers)], size, data);
+    if (integers) alter(&task, 2, crowd_a_limit);
     check_problem(&task);
+}
+
+/* Sums in 16 bits overflow here. */
+static void search_thousands_of_dimensions(void) {
+    check_long_rows(random_in(1000, 5000), common_pairs[trial() % COUNT_OF(common_pairs)]);
+}
+
+/* Sums of products of bytes come close to 2^31 here, and pass it further on. */
+static void search_65536_dimensions(void) {
+    check_long_rows(65536, (recipe){SNUG_U8, trial() % 2 ? SNUG_I8 : SNUG_U8, 0, 0});
+}
+
+static void search_above_70000_dimensions(void) {
+    const snug_type type = trial() == 5 ? SNUG_F16 : SNUG_U8;
+    check_long_rows(70001, (recipe){type, type, 0, 0});
 }
 
 static void repeat_an_earlier_row(const sample *rows, int64_t first, int64_t length) {
@@ -186,17 +200,30 @@ static void search_duplicates_and_near_duplicates(void) {
     check_problem(&task);
 }
 
-static void search_small_integers_with_many_ties(void) {
+static void keep_to_four_values(const sample *rows, int64_t first, int64_t length) {
+    for (int64_t i = first; i < first + length; i++) set_value(rows, i, random_in(-1, 2));
+}
+
+static void check_ties(extent size) {
     const snug_metric metric = (snug_metric)(trial() % 6);
-    extent size = any_extent();
     size.dimensions = random_in(1, 6);
-    const recipe data = metric == SNUG_HAMMING ? (recipe){0} : PICK(common_pairs);
+    const recipe data =
+        metric == SNUG_HAMMING ? (recipe){SNUG_U2, SNUG_U2, 0, 0} : PICK(common_pairs);
     const problem task = random_problem(metric, size, data);
-    for (int i = 0; i <= task.shard_count; i++) {
-        const sample *rows = i < task.shard_count ? &task.shards[i] : &task.queries;
-        for (int64_t j = 0; j < rows->count; j++) set_value(rows, j, random_in(-1, 2));
-    }
+    alter(&task, 1, keep_to_four_values);
     check_problem(&task);
+}
+
+static void search_with_many_ties(void) { check_ties(any_extent()); }
+
+/* Threads then share each query, and its rows arrive out of order. */
+static void search_with_ties_among_very_many_rows(void) {
+    check_ties(trial() < 6 ? (extent){.rows = 6500, .queries = 35}
+                           : (extent){.rows = 40000, .queries = 2});
+}
+
+static void search_with_ties_for_very_many_queries(void) {
+    check_ties((extent){.rows = 13, .queries = 4200});
 }
 
 static void spoil(const sample *rows, int64_t first, int64_t length) {
@@ -274,9 +301,13 @@ const test_case search_cases[] = {
     CASE(search_hamming_between_any_integers, 80),
     CASE(search_hamming_on_bits_and_bytes, 50),
     CASE(search_integers_at_their_limits, 80),
-    CASE(search_above_70000_dimensions, 7),
+    CASE(search_thousands_of_dimensions, 55),
+    CASE(search_65536_dimensions, 4),
+    CASE(search_above_70000_dimensions, 6),
     CASE(search_duplicates_and_near_duplicates, 70),
-    CASE(search_small_integers_with_many_ties, 60),
+    CASE(search_with_many_ties, 60),
+    CASE(search_with_ties_among_very_many_rows, 12),
+    CASE(search_with_ties_for_very_many_queries, 6),
     CASE(search_nan_infinite_and_zero_rows, 70),
     CASE(search_far_from_the_origin, 70),
     CASE(search_huge_and_tiny_magnitudes, 120),

@@ -125,11 +125,11 @@ OPERATION(convert) {
 }
 
 OPERATION(copy_overlapping) {
-    const snug_convert_options options = {.run = run};
     snug_tensor *target, *reversed = NULL;
-    snug_status status = snug_convert(in->floats, SNUG_UINT(9), &options, &target);
+    snug_status status = snug_convert(in->floats, SNUG_UINT(9), NULL, &target);
     if (status == SNUG_OK) status = snug_reverse(target, 0, &reversed);
-    if (status == SNUG_OK) status = snug_copy(reversed, target, &options);
+    if (status == SNUG_OK)
+        status = snug_copy(reversed, target, &(snug_convert_options){.run = run});
     if (status == SNUG_OK) out->tensors[0] = snug_tensor_retain(target);
     snug_tensor_release(reversed);
     snug_tensor_release(target);

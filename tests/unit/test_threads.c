@@ -65,7 +65,17 @@ static snug_run watched_by(watcher *own) {
     return (snug_run){.progress = watch, .progress_context = own, .threads = 3};
 }
 
-/* A quick call may end before it first reports. */
+static void progress_rises_to_one_and_changes_no_answer(void **state) {
+    (void)state;
+    for (int i = 0; every_operation[i].name; i++) {
+        if (!every_operation[i].is_long) continue;
+        watcher own = {0};
+        assert_int_equal(operation_hash(&every_operation[i], &inputs, watched_by(&own)),
+                         expected[i]);
+        assert_true(own.done == 1 && !own.misbehaved);
+    }
+}
+
 static void a_cancelled_call_leaves_nothing_behind(void **state) {
     (void)state;
     assert_true(all_answers_are_usual(&inputs, 3));
@@ -74,14 +84,10 @@ static void a_cancelled_call_leaves_nothing_behind(void **state) {
         if (!every_operation[i].is_long) continue;
         watcher own = {.cancels = true};
         outcome results = {0};
-        const snug_status status = every_operation[i].call(&inputs, watched_by(&own), &results);
-        if (own.calls == 0) {
-            assert_int_equal(outcome_consume(&results), expected[i]);
-        } else {
-            assert_fails(status, SNUG_CANCELLED, "cancel");
-            assert_int_equal(own.calls, 1);
-            assert_true(!results.tensors[0] && !results.tensors[1] && !results.tensors[2]);
-        }
+        assert_fails(every_operation[i].call(&inputs, watched_by(&own), &results), SNUG_CANCELLED,
+                     "cancel");
+        assert_int_equal(own.calls, 1);
+        assert_true(!results.tensors[0] && !results.tensors[1] && !results.tensors[2]);
         assert_false(own.misbehaved);
         assert_int_equal(live_allocations(), allocations);
     }
@@ -161,6 +167,7 @@ static void a_forked_child_and_its_parent_both_carry_on(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_forked_child_and_its_parent_both_carry_on),
+        cmocka_unit_test(progress_rises_to_one_and_changes_no_answer),
         cmocka_unit_test(a_cancelled_call_leaves_nothing_behind),
         cmocka_unit_test(a_long_search_reports_on_the_calling_thread_until_cancelled),
         cmocka_unit_test(threads_share_tensors_and_indexes),
