@@ -28,9 +28,7 @@ static void check_threshold(const sample *source, const snug_threshold_options *
         options->cuts ? options->cuts : literal(SNUG_F64, 0, NULL, VALUES(options->cut)).tensor;
     const sample cuts = inspect(MAKE(snug_broadcast, given, layout->rank, layout->shape));
     exact *expected = values_of(source);
-    /* A 64-bit integer that meets a float is compared as an f64. */
-    for (int64_t i = 0; i < source->count; i++)
-        expected[i] = (double)expected[i] > value_at(&cuts, i);
+    for (int64_t i = 0; i < source->count; i++) expected[i] = expected[i] > value_at(&cuts, i);
     check_values(bits, expected);
 }
 
