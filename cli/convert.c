@@ -56,17 +56,32 @@ static outcome read_recipe(const invocation *call, recipe *how) {
 
 /* ---- One tensor ---------------------------------------------------------------------------- */
 
+/* A view where the strides and scales allow one, and otherwise a copy of the values. */
+static snug_status flatten(const snug_tensor *source, snug_run run, snug_tensor **matrix) {
+    const snug_layout *layout = snug_tensor_layout(source);
+    const int64_t shape[] = {layout->shape[0], -1};
+    if (snug_reshape(source, 2, shape, matrix) == SNUG_OK) return SNUG_OK;
+
+    const snug_mapping *mapping = snug_tensor_mapping(source);
+    const snug_convert_options options = {.run = run};
+    snug_tensor *copy;
+    snug_status status =
+        snug_convert(source, mapping ? mapping->type : layout->type, &options, &copy);
+    if (status == SNUG_OK) status = snug_reshape(copy, 2, shape, matrix);
+    snug_tensor_release(copy);
+    return status;
+}
+
 static snug_status quantize(const recipe *how, const snug_tensor *source, snug_report *report,
                             snug_tensor **result) {
     snug_quantize_options options = {.run = with_progress(how->run, "quantising"),
                                      .report = report,
                                      .keep_missing = how->keep_missing};
-    const snug_layout *layout = snug_tensor_layout(source);
-    if (scale_groups(how->block, layout, options.group)) {
+    if (scale_groups(how->block, snug_tensor_layout(source), options.group)) {
         return snug_quantize(source, how->type, &options, result);
     }
     snug_tensor *matrix;
-    snug_status status = snug_reshape(source, 2, (int64_t[]){layout->shape[0], -1}, &matrix);
+    snug_status status = flatten(source, options.run, &matrix);
     if (status != SNUG_OK) return status;
     scale_groups(how->block, snug_tensor_layout(matrix), options.group);
     status = snug_quantize(matrix, how->type, &options, result);
@@ -221,7 +236,7 @@ const command convert_command = {
     .summary = "Cast or quantise tensors, or change their file format",
     .usage = "snug convert IN[:NAME] OUT [--type T] [--scale S]",
     .details = "OUT ends in .npy, .npz or .safetensors; the last holds every type and mapping.\n"
-               "Without --type, types and mappings stay as they are. Names and metadata are kept.\n"
+               "Names and metadata are kept; without --type, so are types and mappings.\n"
                "Types: bool, u1 to u32, u64, i2 to i32, i64, f16, bf16, f32, f64.\n",
     .examples = "  snug convert images-idx3-ubyte.gz images.npy\n"
                 "  snug convert model.safetensors half.safetensors --type bf16\n"
@@ -231,7 +246,7 @@ const command convert_command = {
     .options =
         {
             [TYPE] = {"type", "T", "the type to store, rounding to nearest even", 0},
-            [SCALE] = {"scale", "S", "fit a scale to each: tensor, row, column or RxC block", 0},
+            [SCALE] = {"scale", "S", "fit a scale per tensor, row, column or RxC block", 0},
             [MISSING] = {"missing", NULL, "with --scale, set one code aside for NaN", 0},
             [TRUNCATE] = {"truncate", NULL, "round to integers towards zero", 0},
             [THRESHOLD] = {"threshold", "CUT", "store u1: 1 where a value is above CUT", 0},

@@ -193,7 +193,7 @@ const command knn_command = {
     .name = "knn",
     .summary = "Find the nearest rows to each query, exactly",
     .usage = "snug knn BASE... QUERIES (-k K | --radius R) [-o OUT]",
-    .details = "The first axis counts rows, which are numbered across the BASE tensors; the other\n"
+    .details = "The first axis counts rows, numbered across the BASE tensors; the other\n"
                "axes are flattened. Prints query, rank, index and distance, counting from 0.\n"
                "Metrics: l2, sqeuclidean, l1, dot (largest first), cosine, hamming.\n",
     .examples = "  snug knn train.npy test.npy -k 10\n"
@@ -206,9 +206,9 @@ const command knn_command = {
         {
             [K] = {"neighbours", "K", "find the K nearest rows", 'k'},
             [RADIUS] = {"radius", "R", "find every row at distance R or nearer", 0},
-            [OUTPUT] = {"output", "OUT", "write index and distance to a .npz or .safetensors", 'o'},
+            [OUTPUT] = {"output", "OUT", "write index and distance to .npz or .safetensors", 'o'},
             [METRIC] = {"metric", "M", "how distance is measured (default: l2)", 0},
-            [MASK] = {"mask", "ROWS", "a tensor with 1 for each row that may be found, else 0", 0},
+            [MASK] = {"mask", "ROWS", "a tensor of 1 for each allowed row and 0 for others", 0},
             [RERANK] = {"rerank", "FULL", "rescore candidates against FULL; repeat for shards", 0},
             [CANDIDATES] = {"candidates", "N", "how many to rescore (default: 4K, at least 32)", 0},
             [RERANK_QUERIES] = {"rerank-queries", "Q", "rescore with Q in place of QUERIES", 0},

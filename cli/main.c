@@ -51,10 +51,8 @@ int main(int argc, char **argv) {
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* a message is one write, whoever shares the stream */
     catch_signals();
     outcome result = dispatch(argc, argv);
-    obey_signal();
     if (fflush(stdout) != 0 || ferror(stdout)) {
         result = FAIL("cannot write to standard output: %s", strerror(errno));
     }
-    obey_signal();
     return (int)result;
 }

@@ -17,8 +17,7 @@ void say(const char *format, ...) {
 }
 
 outcome check(snug_status status, const char *subject) {
-    clear_progress();
-    if (stop_requested()) return FAILURE;
+    end_progress();
     if (status == SNUG_OK) return SUCCESS;
     return subject && *subject ? FAIL("%s: %s", subject, snug_error()) : FAIL("%s", snug_error());
 }

@@ -19,8 +19,8 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define FAIL(...) (say(__VA_ARGS__), FAILURE)
 #define MISUSE(...) (say(__VA_ARGS__), BAD_USAGE)
 
-/* Ends a library call: clears its progress bar and reports its failure, after `subject` if there
- * is one. It also fails once a signal has asked the program to stop. */
+/* Ends a library call: calls end_progress, and reports a failure, after `subject` if there is one.
+ */
 outcome check(snug_status status, const char *subject);
 
 #endif

@@ -17,7 +17,7 @@ void print_neighbours(const neighbours *found) {
         const int64_t first = starts ? starts[query] : query * shape[1];
         const int64_t end = starts ? starts[query + 1] : first + shape[1];
         for (int64_t i = first; i < end && indices[i] >= 0; i++) {
-            if (ferror(stdout) || stop_requested()) return;
+            if (ferror(stdout)) return;
             printf("%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t", query, i - first, indices[i]);
             print_number(stdout, distances[i]);
             putchar('\n');

@@ -9,7 +9,7 @@ typedef struct neighbours {
     snug_tensor *indices, *distances;
 } neighbours;
 
-/* A line for each neighbour, and none for padding. It stops at a failed write or a signal. */
+/* A line for each neighbour, and none for padding. It stops at a failed write. */
 void print_neighbours(const neighbours *found);
 outcome save_neighbours(const neighbours *found, const char *path, snug_run run);
 void release_neighbours(const neighbours *found);

@@ -14,7 +14,7 @@ static struct {
     bool enabled;
 } bar;
 
-static volatile sig_atomic_t caught_signal;
+static volatile sig_atomic_t in_long_call, caught_signal;
 
 static double now_seconds(void) {
     struct timespec now;
@@ -33,29 +33,44 @@ static void draw_bar(double done) {
 static bool on_progress(void *context, double done) {
     (void)context;
     if (bar.enabled && now_seconds() - bar.start_seconds >= quiet_seconds) draw_bar(done);
-    return !stop_requested();
+    return caught_signal == 0;
 }
 
 snug_run with_progress(snug_run run, const char *activity) {
     bar.activity = activity;
     bar.start_seconds = now_seconds();
     bar.enabled = isatty(STDERR_FILENO);
+    in_long_call = true;
     run.progress = on_progress;
     return run;
 }
 
-void clear_progress(void) {
+static void erase_bar(void) {
     if (bar.columns <= 0) return;
     fprintf(stderr, "\r%*s\r", bar.columns + 2, ""); /* and the ^C that a terminal echoes */
     fflush(stderr);
     bar.columns = 0;
 }
 
-static void on_signal(int number) { caught_signal = number; }
+/* An exit status would not tell a shell to stop its loop too. */
+static void die_of(int number) {
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void end_progress(void) {
+    erase_bar();
+    in_long_call = false;
+    if (caught_signal) die_of(caught_signal);
+}
+
+static void on_signal(int number) {
+    caught_signal = number;
+    if (!in_long_call) die_of(number);
+}
 
 void catch_signals(void) {
     static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
-    /* Without SA_RESTART, so that a write to a stalled pipe gives up. */
     struct sigaction action = {.sa_handler = on_signal}, inherited;
     sigemptyset(&action.sa_mask);
     for (size_t i = 0; i < sizeof stops / sizeof *stops; i++) {
@@ -63,12 +78,4 @@ void catch_signals(void) {
         if (inherited.sa_handler != SIG_IGN) sigaction(stops[i], &action, NULL); /* as by nohup */
     }
     signal(SIGXFSZ, SIG_IGN); /* the write then fails, with a cause that can be reported */
-}
-
-bool stop_requested(void) { return caught_signal != 0; }
-
-void obey_signal(void) {
-    if (!stop_requested()) return;
-    signal(caught_signal, SIG_DFL);
-    raise(caught_signal);
 }

@@ -8,11 +8,10 @@
 /* `run`, with a callback for the next library call. If the call lasts and standard error is a
  * terminal, a bar appears, labelled with `activity`. */
 snug_run with_progress(snug_run run, const char *activity);
-void clear_progress(void);
+/* Follows that call. Erases the bar and, if a signal cancelled the call, dies of it. */
+void end_progress(void);
 
+/* Ctrl-C, SIGTERM and SIGHUP then wait for such a call to give up, and otherwise act at once. */
 void catch_signals(void);
-bool stop_requested(void);
-/* Dies of the signal that was caught, if any: that is how a shell knows to stop its loop too. */
-void obey_signal(void);
 
 #endif

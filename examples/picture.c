@@ -13,11 +13,11 @@ void picture_fill(const picture *canvas, int left, int top, int width, int heigh
 enum { GLYPH_WIDTH = 4, GLYPH_HEIGHT = 5, DOT = 3 };
 static const char alphabet[] = "QUERYBITS148 ";
 static const char *const font[GLYPH_HEIGHT] = {
-    "### # # ### ##  # # ##  ### ###  ##  #  # # ###     ",
+    " #  # # ### ##  # # ##  ### ###  ##  #  # # ###     ",
     "# # # # #   # # # # # #  #   #  #   ##  # # # #     ",
     "# # # # ##  ##   #  ##   #   #   #   #  ### ###     ",
-    "### # # #   # #  #  # #  #   #    #  #    # # #     ",
-    "  # ### ### # #  #  ##  ###  #  ##  ###   # ###     ",
+    "##  # # #   # #  #  # #  #   #    #  #    # # #     ",
+    " ## ### ### # #  #  ##  ###  #  ##  ###   # ###     ",
 };
 
 void picture_write(const picture *canvas, int left, int top, const char *text, colour ink) {

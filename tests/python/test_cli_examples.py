@@ -1,0 +1,81 @@
+"""The example programs."""
+
+import gzip
+import struct
+import subprocess
+
+import numpy as np
+import pytest
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def squared_distances(rows, queries):
+    rows, queries = (each.reshape(len(each), -1).astype(np.int64) for each in (rows, queries))
+    return ((queries[:, None] - rows) ** 2).sum(2)
+
+
+def test_search_example(build_dir, tmp_path):
+    np.save(tmp_path / "rows.npy", [[0, 0], [10, 0], [0, 10]])
+    np.save(tmp_path / "queries.npy", [[13.0, 4.0], [0.0, 9.5]])
+    result = run(build_dir / "search_example", tmp_path / "rows.npy", tmp_path / "queries.npy")
+    assert result.returncode == 0
+    assert result.stdout == "query 0: row 1 at 5\nquery 1: row 2 at 0.5\n"
+
+    result = run(build_dir / "search_example", tmp_path / "rows.npy", tmp_path / "absent.npy")
+    assert result.returncode == 1 and "absent.npy" in result.stderr
+
+
+@pytest.fixture
+def demo(build_dir):
+    if not (build_dir / "fashion_demo").exists():
+        pytest.skip("fashion_demo was not built, since libpng is missing")
+    return build_dir / "fashion_demo"
+
+
+def write_dataset(folder, part, count, side=28):
+    """Random images and labels, in Fashion-MNIST's files."""
+    random = np.random.default_rng(count)
+    images = random.integers(0, 256, (count, side, side), np.uint8)
+    labels = random.integers(0, 3, count, np.uint8)
+    for kind, array in ("images", images), ("labels", labels):
+        header = struct.pack(f">4B{array.ndim}I", 0, 0, 8, array.ndim, *array.shape)
+        path = folder / f"{part}-{kind}-idx{array.ndim}-ubyte.gz"
+        path.write_bytes(gzip.compress(header + array.tobytes()))
+    return images, labels
+
+
+def test_demo_reports_what_numpy_finds(demo, tmp_path):
+    rows, row_labels = write_dataset(tmp_path, "train", 200)
+    queries, query_labels = write_dataset(tmp_path, "t10k", 30)
+    result = run(demo, tmp_path, tmp_path / "out.png")
+    assert result.returncode == 0, result.stderr
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+
+    exact, means = squared_distances(rows, queries), rows.mean(axis=0)
+    narrow = squared_distances(np.rint(rows / 17) * 17, queries)
+    is_candidate = np.argsort(np.argsort(narrow, kind="stable")) < 14
+    expected = {
+        "8 bits": (rows.size, exact),
+        "4 bits": (rows.size // 2 + 8, narrow),
+        "4 bits, reranked": (rows.size // 2 + 8, np.where(is_candidate, exact, np.inf)),
+        "1 bit": (rows.size // 8, squared_distances(rows > means, queries > means)),
+    }
+    printed = {line[:16].strip(): line[16:].split() for line in result.stdout.splitlines()}
+    truth = np.argsort(exact, kind="stable")[:, :10]
+    for name, (size, matrix) in expected.items():
+        found = np.argsort(matrix, kind="stable")[:, :10]
+        recall = (found[:, :, None] == truth[:, None]).sum() / truth.size
+        right = (row_labels[found[:, 0]] == query_labels).sum()
+        held, _, *scores = printed[name][:4]
+        assert [held, *scores] == [str(size), f"{recall:.4f}", str(right)], name
+
+
+def test_demo_refuses_other_data(demo, tmp_path):
+    result = run(demo, tmp_path, tmp_path / "out.png")
+    assert result.returncode == 1 and "train-" in result.stderr
+    write_dataset(tmp_path, "train", 20, side=8)
+    result = run(demo, tmp_path, tmp_path / "out.png")
+    assert result.returncode == 1 and "not Fashion-MNIST" in result.stderr
