@@ -34,6 +34,17 @@ static void search_ranks_l2_after_the_square_root(void) {
     check_nearest(new_index(rows, SNUG_SQEUCLIDEAN), origin, 1, VALUES(1), VALUES(side * side));
 }
 
+/* The sum is 2^128 + 2^75 + 1, and its last bit alone breaks a tie. */
+static void search_rounds_a_wide_integer_sum_once(void) {
+    const exact big = 0x1p63;
+    const snug_tensor *row =
+        literal(SNUG_U64, SHAPE(1, 6), VALUES(big, big, big, big, big, 1)).tensor;
+    const snug_tensor *query =
+        literal(SNUG_U64, SHAPE(6), VALUES(big, big, big, big, 4096, trial())).tensor;
+    check_nearest(new_index(row, SNUG_DOT), query, 1, VALUES(0),
+                  VALUES(0x1p128 + trial() * 0x1p76));
+}
+
 static void search_sees_rows_appended_after_a_query(void) {
     const snug_tensor *query = literal(SNUG_F32, SHAPE(2), VALUES(1, 1)).tensor;
     snug_index *index = new_index(NULL, SNUG_L1);
@@ -114,6 +125,7 @@ static void search_refuses_bad_counts_radii_and_candidates(void) {
 const test_case search_example_cases[] = {
     CASE(search_a_vector_under_each_metric, 10),
     CASE(search_ranks_l2_after_the_square_root, 4),
+    CASE(search_rounds_a_wide_integer_sum_once, 2),
     CASE(search_sees_rows_appended_after_a_query, 4),
     CASE(search_metrics_are_found_by_name, 1),
     CASE(search_refuses_other_dimensions, 1),

@@ -49,6 +49,16 @@ static void threshold_at_a_cut_for_each_column(void) {
     check_threshold(&source, &(snug_threshold_options){.run = test_run(), .cuts = cuts.tensor});
 }
 
+static void threshold_compares_64_bit_integers_exactly(void) {
+    const sample source = random_sample(trial() % 2 ? SNUG_I64 : SNUG_U64, SHAPE(50));
+    const sample cuts = sample_like(&source, trial() / 2 % 2 ? SNUG_I64 : SNUG_U64);
+    for (int64_t i = 0; i < source.count; i++) {
+        if (one_in(4)) set_value(&source, i, awkward_value(source.layout.type));
+        set_value(&cuts, i, value_at(&source, i) + random_in(-1, 1));
+    }
+    check_threshold(&source, &(snug_threshold_options){.run = test_run(), .cuts = cuts.tensor});
+}
+
 static void threshold_refuses_nan_and_unfit_cuts(void) {
     const snug_tensor *clean = literal(SNUG_F32, SHAPE(3), VALUES(-1, 0, 1)).tensor;
     const snug_tensor *holed = literal(SNUG_F32, SHAPE(3), VALUES(-1, NAN, 1)).tensor;
@@ -64,6 +74,7 @@ static void threshold_refuses_nan_and_unfit_cuts(void) {
 const test_case threshold_cases[] = {
     CASE(threshold_at_one_cut, 400),
     CASE(threshold_at_a_cut_for_each_column, 300),
+    CASE(threshold_compares_64_bit_integers_exactly, 20),
     CASE(threshold_refuses_nan_and_unfit_cuts, 1),
     {0},
 };
