@@ -1,0 +1,264 @@
+#include "io/file.h"
+
+#include "core/memory.h"
+#include "io/formats.h"
+#include "io/inflate.h"
+
+/* ---- For the formats' readers -------------------------------------------------------------- */
+
+static char *copy_text(const char *text) { return snug_alloc_text(text, strlen(text)); }
+
+snug_status snug_check_tensor_count(int64_t count) {
+    if (count <= SNUG_MAX_FILE_TENSORS) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "%lld tensors are more than the limit of %d",
+                     (long long)count, SNUG_MAX_FILE_TENSORS);
+}
+
+snug_status snug_check_file_rank(int64_t rank) {
+    if (rank <= SNUG_MAX_RANK) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "the rank is above the limit of %d", SNUG_MAX_RANK);
+}
+
+snug_status snug_dense_bits(int bits, int rank, const int64_t *shape, int64_t *total) {
+    *total = bits;
+    for (int axis = 0; axis < rank; axis++)
+        if (__builtin_mul_overflow(*total, shape[axis], total))
+            return SNUG_FAIL(SNUG_ERROR_SHAPE, "the size of shape %s overflows",
+                             snug_shape_text(rank, shape).text);
+    return SNUG_OK;
+}
+
+snug_status snug_listing_place(snug_listing *listing, int64_t offset, int64_t size) {
+    const snug_layout claim = listing->layout;
+    const snug_type_info *type = snug_type_describe(claim.type);
+    int64_t bits;
+    SNUG_TRY(snug_dense_bits(type->bits, claim.rank, claim.shape, &bits));
+    listing->bytes = snug_divide_up(bits, 8);
+    if (listing->bytes != size)
+        return SNUG_FAIL(SNUG_ERROR_FORMAT, "%s: %s %s takes %lld bytes, but there are %lld",
+                         size < listing->bytes ? "truncated data" : "too much data", type->name,
+                         snug_shape_text(claim.rank, claim.shape).text, (long long)listing->bytes,
+                         (long long)size);
+    SNUG_TRY(snug_layout_dense(claim.type, claim.rank, claim.shape, &listing->layout));
+    listing->layout.offset_bits = 8 * offset;
+    listing->layout.big_endian = claim.big_endian && type->bits > 8;
+    return SNUG_OK;
+}
+
+snug_status snug_file_list(snug_file *file, const char *name, const char *file_type,
+                           const snug_listing *listing) {
+    snug_file_item *items = snug_grow(file->items, &file->capacity, file->count + 1, sizeof *items);
+    if (!items) return SNUG_ERROR_MEMORY;
+    file->items = items;
+
+    const snug_type_info *type = snug_type_describe(listing->layout.type);
+    snug_file_item *item = &items[file->count++];
+    item->listing = *listing;
+    if (listing->mapped) snug_tensor_retain(listing->mapped);
+    item->entry = (snug_entry){.name = copy_text(name),
+                               .type_name = copy_text(type ? type->name : file_type),
+                               .problem = listing->problem,
+                               .type = listing->layout.type,
+                               .rank = listing->layout.rank,
+                               .bytes = listing->bytes,
+                               .has_mapping = listing->mapped != NULL};
+    memcpy(item->entry.shape, listing->layout.shape, sizeof item->entry.shape);
+    return item->entry.name && item->entry.type_name ? SNUG_OK : SNUG_ERROR_MEMORY;
+}
+
+snug_status snug_file_add_metadata(snug_file *file, const char *key, const char *value) {
+    snug_metadata *pairs = snug_grow(file->metadata, &file->metadata_capacity,
+                                     file->metadata_count + 1, sizeof *pairs);
+    if (!pairs) return SNUG_ERROR_MEMORY;
+    file->metadata = pairs;
+    snug_metadata *pair = &pairs[file->metadata_count++];
+    *pair = (snug_metadata){copy_text(key), copy_text(value)};
+    return pair->key && pair->value ? SNUG_OK : SNUG_ERROR_MEMORY;
+}
+
+/* ---- Opening ------------------------------------------------------------------------------- */
+
+/* Looks at the start first, so that a large file of something else is refused at once. */
+static snug_status find_gzipped_format(const snug_file *file, const snug_format **format) {
+    const snug_inflation peek = {
+        .input = snug_bytes_of(file->buffer), .is_gzip = true, .limit_bytes = SNUG_MAGIC_BYTES};
+    snug_buffer *start;
+    SNUG_TRY(snug_inflate(&peek, &start));
+    const snug_status status = snug_format_to_read(file->path, snug_bytes_of(start), format);
+    snug_buffer_release(start);
+    return status;
+}
+
+static snug_status gunzip(snug_file *file) {
+    const snug_inflation job = {.input = snug_bytes_of(file->buffer),
+                                .is_gzip = true,
+                                .limit_bytes = SNUG_MAX_INFLATED_BYTES + 1,
+                                .run = &file->run};
+    snug_buffer *inflated;
+    SNUG_TRY(snug_inflate(&job, &inflated));
+    snug_buffer_release(file->buffer);
+    file->buffer = inflated;
+    if (snug_buffer_bytes(inflated) <= SNUG_MAX_INFLATED_BYTES) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
+                     "it inflates past the limit of %d GiB; gunzip it, and it will be mapped",
+                     (int)(SNUG_MAX_INFLATED_BYTES >> 30));
+}
+
+static snug_status sort_names(snug_file *file) {
+    file->names = snug_alloc(file->count, sizeof *file->names);
+    if (!file->names) return SNUG_ERROR_MEMORY;
+    for (int64_t i = 0; i < file->count; i++)
+        file->names[i] = (snug_name){file->items[i].entry.name, i};
+    return snug_names_sort(file->names, file->count, "tensors", SNUG_ERROR_FORMAT);
+}
+
+static snug_status read_contents(snug_file *file) {
+    const snug_format *format;
+    if (snug_is_gzip(snug_bytes_of(file->buffer))) {
+        SNUG_TRY(find_gzipped_format(file, &format));
+        SNUG_TRY(gunzip(file));
+    } else {
+        SNUG_TRY(snug_format_to_read(file->path, snug_bytes_of(file->buffer), &format));
+    }
+    SNUG_TRY(format->read(file));
+    return sort_names(file);
+}
+
+/* Readers pass what a file says to the tensor API, so its complaints are about the file. */
+static snug_status as_fault_of_file(snug_status status) {
+    const bool refused = status == SNUG_ERROR_ARGUMENT || status == SNUG_ERROR_SHAPE ||
+                         status == SNUG_ERROR_BOUNDS || status == SNUG_ERROR_VALUE;
+    return refused ? SNUG_ERROR_FORMAT : status;
+}
+
+static snug_status fill_file(snug_file *file, const char *path) {
+    file->path = copy_text(path);
+    if (!file->path) return SNUG_ERROR_MEMORY;
+    SNUG_TRY(snug_buffer_map(path, &file->buffer));
+    return snug_blame_file(path, as_fault_of_file(read_contents(file)));
+}
+
+snug_status snug_file_open(const char *path, const snug_open_options *options, snug_file **file) {
+    static const snug_open_options defaults;
+    SNUG_NEED_RESULT(file);
+    SNUG_NEED(path);
+    if (!options) options = &defaults;
+    SNUG_CHECK_RESERVED(options);
+    SNUG_CHECK_RESERVED(&options->run);
+
+    snug_file *opened = snug_alloc(1, sizeof *opened);
+    if (!opened) return SNUG_ERROR_MEMORY;
+    opened->run = options->run;
+    const snug_status status = fill_file(opened, path);
+    if (status == SNUG_OK)
+        *file = opened;
+    else
+        snug_file_release(opened);
+    return status;
+}
+
+void snug_file_release(snug_file *file) {
+    if (!file) return;
+    for (int64_t i = 0; i < file->count; i++) {
+        snug_free((void *)file->items[i].entry.name);
+        snug_free((void *)file->items[i].entry.type_name);
+        snug_tensor_release(file->items[i].listing.mapped);
+    }
+    for (int64_t i = 0; i < file->metadata_count; i++) {
+        snug_free(file->metadata[i].key);
+        snug_free(file->metadata[i].value);
+    }
+    snug_free(file->metadata);
+    snug_free(file->names);
+    snug_free(file->items);
+    snug_buffer_release(file->buffer);
+    snug_free(file->path);
+    snug_free(file);
+}
+
+/* ---- Taking tensors ------------------------------------------------------------------------ */
+
+int64_t snug_file_count(const snug_file *file) { return file ? file->count : 0; }
+
+const snug_entry *snug_file_entry(const snug_file *file, int64_t position) {
+    return position >= 0 && position < snug_file_count(file) ? &file->items[position].entry : NULL;
+}
+
+/* Ends the message with the first few names. */
+static snug_status fail_with_names(const snug_file *file) {
+    enum { MOST_NAMES = 10, ENOUGH_BYTES = 400 };
+    if (file->count == 1 && file->items[0].entry.name[0] == '\0')
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%s; its only tensor has no name", snug_error());
+    int64_t shown = 0;
+    while (shown < snug_min(file->count, MOST_NAMES) && strlen(snug_error()) < ENOUGH_BYTES) {
+        snug_set_error("%s%s '%s'", snug_error(), shown == 0 ? "; it holds" : ",",
+                       snug_show(file->items[shown].entry.name).text);
+        shown++;
+    }
+    if (shown < file->count)
+        snug_set_error("%s and %lld more", snug_error(), (long long)(file->count - shown));
+    return SNUG_ERROR_ARGUMENT;
+}
+
+static snug_status find_item(const snug_file *file, const char *name, const snug_file_item **item) {
+    if (file->count == 0) return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "the file holds no tensors");
+    const int64_t position = name ? snug_names_find(file->names, file->count, name) : 0;
+    if (position < 0) {
+        snug_set_error("no tensor is named '%s'", snug_show(name).text);
+        return fail_with_names(file);
+    }
+    if (!name && file->count > 1) {
+        snug_set_error("name one of its %lld tensors", (long long)file->count);
+        return fail_with_names(file);
+    }
+    *item = &file->items[position];
+    return SNUG_OK;
+}
+
+static snug_status inflate_tensor(const snug_file *file, const snug_listing *listing,
+                                  snug_tensor **tensor) {
+    const snug_deflated *member = &listing->deflated;
+    const snug_inflation job = {.input = member->packed,
+                                .limit_bytes = member->inflated_bytes + 1,
+                                .crc = &member->crc,
+                                .run = &file->run};
+    snug_buffer *buffer;
+    SNUG_TRY(snug_inflate(&job, &buffer));
+    const snug_status status =
+        snug_buffer_bytes(buffer) == member->inflated_bytes
+            ? snug_tensor_view(buffer, &listing->layout, tensor)
+            : SNUG_FAIL(SNUG_ERROR_FORMAT, "it does not inflate to the %lld bytes that it claims",
+                        (long long)member->inflated_bytes);
+    snug_buffer_release(buffer);
+    return status;
+}
+
+static snug_status load_item(const snug_file *file, const snug_file_item *item,
+                             snug_tensor **tensor) {
+    const snug_listing *listing = &item->listing;
+    if (listing->problem)
+        return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "%s (the type is %s)", listing->problem,
+                         snug_show(item->entry.type_name).text);
+    if (listing->deflated.packed.size > 0) return inflate_tensor(file, listing, tensor);
+    if (!listing->mapped) return snug_tensor_view(file->buffer, &listing->layout, tensor);
+    *tensor = snug_tensor_retain(listing->mapped);
+    return SNUG_OK;
+}
+
+snug_status snug_file_tensor(const snug_file *file, const char *name, snug_tensor **tensor) {
+    SNUG_NEED_RESULT(tensor);
+    SNUG_NEED(file);
+    const snug_file_item *item = NULL;
+    snug_status status = find_item(file, name, &item);
+    if (item) status = snug_blame_tensor(item->entry.name, load_item(file, item, tensor));
+    return snug_blame_file(file->path, status);
+}
+
+snug_status snug_load(const char *path, const char *name, snug_tensor **tensor) {
+    SNUG_NEED_RESULT(tensor);
+    snug_file *file;
+    SNUG_TRY(snug_file_open(path, NULL, &file));
+    const snug_status status = snug_file_tensor(file, name, tensor);
+    snug_file_release(file);
+    return status;
+}

@@ -1,0 +1,39 @@
+/* The table of file formats. A new format is a row in formats.c and the functions that it names. */
+#ifndef SNUG_IO_FORMATS_H
+#define SNUG_IO_FORMATS_H
+
+#include "io/file.h"
+#include "io/save.h"
+
+/* How much of a file's start is enough to recognise it. */
+enum { SNUG_MAGIC_BYTES = 16 };
+
+typedef struct {
+    const char *name;
+    const char *extension;                /* NULL if it has no usual one */
+    bool (*recognises)(snug_bytes start); /* NULL if only the extension can tell */
+    /* Lists the tensors. It cannot assume that `recognises` agreed. */
+    snug_status (*read)(snug_file *file);
+    snug_status (*write)(snug_saving *saving); /* NULL if the format is only read */
+    const char *missing_package;               /* set if snug was built without its library */
+} snug_format;
+
+bool snug_is_gzip(snug_bytes start);
+/* Goes by the content and, failing that, by the extension. */
+snug_status snug_format_to_read(const char *path, snug_bytes start, const snug_format **format);
+snug_status snug_format_to_write(const char *path, const snug_format **format);
+
+bool snug_idx_recognise(snug_bytes start);
+snug_status snug_idx_read(snug_file *file);
+
+bool snug_npy_recognise(snug_bytes start);
+snug_status snug_npy_read(snug_file *file);
+snug_status snug_npy_write(snug_saving *saving);
+
+snug_status snug_npz_read(snug_file *file);
+snug_status snug_npz_write(snug_saving *saving);
+
+snug_status snug_safetensors_read(snug_file *file);
+snug_status snug_safetensors_write(snug_saving *saving);
+
+#endif
