@@ -131,7 +131,7 @@ static const char *reason_to_leave(const conversion *job, const snug_entry *entr
 
 static outcome make_member(const conversion *job, const snug_entry *entry, snug_member *member) {
     snug_tensor *source, *result = NULL;
-    TRY(check(snug_file_tensor(job->selected.file, entry->name, &source), NULL));
+    TRY(load_entry(&job->selected, entry, &source));
     member->name = entry->name;
     if (reason_to_leave(job, entry)) {
         member->tensor = source;

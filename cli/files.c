@@ -55,14 +55,19 @@ const snug_entry *selected_entry(const selection *selected, int64_t position) {
     return snug_file_entry(selected->file, selected->first + position);
 }
 
+outcome load_entry(const selection *selected, const snug_entry *entry, snug_tensor **tensor) {
+    start_progress("reading"); /* a compressed member is inflated only now */
+    return check(snug_file_tensor(selected->file, entry->name, tensor), NULL);
+}
+
 static outcome take_only_tensor(const char *word, const selection *selected, snug_tensor **tensor) {
     if (selected->count == 0) return FAIL("%s holds no tensors", word);
-    const char *name = selected_entry(selected, 0)->name;
+    const snug_entry *first = selected_entry(selected, 0);
     if (selected->count > 1) {
         return FAIL("%s holds %" PRId64 " tensors; name one, as in %s:%s", word, selected->count,
-                    word, name);
+                    word, first->name);
     }
-    return check(snug_file_tensor(selected->file, name, tensor), NULL);
+    return load_entry(selected, first, tensor);
 }
 
 outcome load_tensor(const char *word, snug_run run, snug_tensor **tensor) {

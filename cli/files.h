@@ -13,6 +13,7 @@ typedef struct selection {
 /* Either part may have colons of its own: FILE is the longest prefix that names a file. */
 outcome open_selection(const char *word, snug_run run, selection *selected);
 const snug_entry *selected_entry(const selection *selected, int64_t position);
+outcome load_entry(const selection *selected, const snug_entry *entry, snug_tensor **tensor);
 /* For a word that must stand for exactly one tensor. */
 outcome load_tensor(const char *word, snug_run run, snug_tensor **tensor);
 

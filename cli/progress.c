@@ -36,11 +36,15 @@ static bool on_progress(void *context, double done) {
     return caught_signal == 0;
 }
 
-snug_run with_progress(snug_run run, const char *activity) {
+void start_progress(const char *activity) {
     bar.activity = activity;
     bar.start_seconds = now_seconds();
     bar.enabled = isatty(STDERR_FILENO);
     in_long_call = true;
+}
+
+snug_run with_progress(snug_run run, const char *activity) {
+    start_progress(activity);
     run.progress = on_progress;
     return run;
 }

@@ -132,7 +132,7 @@ def test_a_whole_file_keeps_names_and_metadata(snug, tmp_path):
 
 
 def test_an_unloadable_tensor_is_never_dropped(snug, tmp_path):
-    np.savez(tmp_path / "a.npz", fine=np.ones(2), waves=np.zeros(2, complex))
+    np.savez_compressed(tmp_path / "a.npz", fine=np.ones(2), waves=np.zeros(2, complex))
     assert "'waves'" in snug("convert", "a.npz", "b.npz", status=1).stderr
     assert not (tmp_path / "b.npz").exists()
     snug("convert", "a.npz:fine", "b.npz")
