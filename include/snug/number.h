@@ -68,9 +68,9 @@ SNUG_INLINE float snug_f32_from_f64(double value) {
  * gives what rounding the double would have. */
 SNUG_INLINE float snug_f32_from_f64_to_odd(double value) {
     const float nearest = snug_f32_from_f64(value);
-    const bool above = nearest > value, below = nearest < value;
-    const bool overshot = value > 0 ? above : below;
-    return snug_f32_from_bits((snug_f32_bits(nearest) - overshot) | (uint32_t)(above | below));
+    const uint64_t got = snug_f64_bits((double)nearest), wanted = snug_f64_bits(value);
+    const uint32_t odd = (snug_f32_bits(nearest) - (got > wanted ? 1u : 0u)) | 1u;
+    return value == value && got != wanted ? snug_f32_from_bits(odd) : nearest;
 }
 
 SNUG_INLINE float snug_bf16_to_f32(uint16_t code) {
@@ -93,7 +93,8 @@ SNUG_INLINE float snug_f16_to_f32(uint16_t code) {
     const uint32_t subnormal = snug_f32_bits((float)(int32_t)magnitude / 16777216.0f);
     const uint32_t rebias = magnitude >= 0x7C00u ? 255u - 31u : 127u - 15u;
     const uint32_t normal = (magnitude << 13) + (rebias << 23);
-    return snug_f32_from_bits(sign | (magnitude < 0x0400u ? subnormal : normal));
+    const uint32_t quiet = magnitude > 0x7C00u ? 0x00400000u : 0u; /* as processors make NaN */
+    return snug_f32_from_bits(sign | quiet | (magnitude < 0x0400u ? subnormal : normal));
 }
 
 SNUG_INLINE uint16_t snug_f16_from_f32(float value) {

@@ -370,7 +370,7 @@ snug_status snug_index_rerank(const snug_index *index, const snug_tensor *querie
 /* ---- Files --------------------------------------------------------------------------------- */
 
 typedef struct snug_open_options {
-    snug_run run;
+    snug_run run; /* kept for loading compressed members: its context must outlive the file */
     uint64_t reserved[12];
 } snug_open_options;
 

@@ -21,6 +21,8 @@ typedef struct {
 /* The most elements that a codec is given at once. */
 enum { SNUG_TILE = 1024 };
 
+typedef enum { SNUG_FLOATS, SNUG_BYTES, SNUG_BITS } snug_packing;
+
 /* What a product kernel sums over the elements of a row and a query. */
 typedef enum {
     SNUG_FLOAT_DOT,  /* f32 * f32 */
@@ -34,23 +36,9 @@ typedef enum {
 
 enum { SNUG_MAX_TILE_ROWS = 8, SNUG_MAX_TILE_QUERIES = 48, SNUG_LINE_BYTES = 64 };
 
-/* Operands are 32-bit words, in whole aligned lines that are padded with zeros. Each sum is an
- * f32 or an i32, as the elements are floats or not. */
-typedef struct {
-    int rows, queries; /* the shape of a tile */
-    /* If set, operands are first rewritten to twice their length, as the kernel wants them. */
-    void (*spread_row)(const uint8_t *bytes, int64_t count, uint8_t *spread);
-    void (*spread_query)(const uint8_t *bytes, int64_t count, uint8_t *spread);
-    /* sums[row][query], from rows[row][word] and panel[word][query]. */
-    void (*tile)(const int32_t *rows, int64_t row_stride, const int32_t *panel, int64_t words,
-                 int32_t *sums);
-    /* The sum for one row and one query. */
-    double (*pair)(const int32_t *row, const int32_t *query, int64_t words);
-} snug_product;
-
-/* A lower bound on a pair's distance, in terms of its sum and of what is known of each side:
- * row.bias + row.product * query.product * sum + row.first * query.first + row.second *
- * query.second */
+/* A lower bound on a pair's distance, from its sum and what is known of each side, is
+ *   row.bias + row.product * query.product * sum + row.first * query.first
+ *            + row.second * query.second */
 typedef struct {
     float bias, product, first, second;
 } snug_row_terms;
@@ -61,9 +49,38 @@ typedef struct {
     float limit[SNUG_MAX_TILE_QUERIES];
 } snug_panel_terms;
 
+/* Of a row's elements: exact for bytes, summed in f32 for floats, and zero for bits. */
 typedef struct {
     double sum, magnitudes, squares;
 } snug_moments;
+
+/* Rows that follow one another at any alignment, with a readable line after the last. */
+typedef struct {
+    const uint8_t *rows;
+    int64_t count, row_bytes;
+    const float *centre; /* taken from floats as they are read */
+    /* Memory to ask for meanwhile: from address `upcoming`, this many bytes for each row. */
+    uintptr_t upcoming;
+    int64_t upcoming_bytes;
+} snug_stream;
+
+/* Packed operands are 32-bit words, in whole aligned lines that are padded with zeros. */
+typedef struct {
+    int rows, queries; /* the shape of a tile */
+    /* If set, a tile wants its operands rewritten by these to twice their length. */
+    void (*spread_row)(const uint8_t *bytes, int64_t count, uint8_t *spread);
+    void (*spread_query)(const uint8_t *bytes, int64_t count, uint8_t *spread);
+    /* sums[row][query], each an f32 or an i32, from rows[row][word] and panel[word][query]. */
+    void (*tile)(const int32_t *rows, int64_t row_stride, const int32_t *panel, int64_t words,
+                 int32_t *sums);
+    /* Sets bit q of survivors[r] unless the pair's bound is above the query's limit, so NaN
+     * survives. Returns whether any did. */
+    bool (*screen)(const int32_t *sums, const snug_row_terms *rows, const snug_panel_terms *queries,
+                   uint64_t *survivors);
+    /* Each row's sum with one packed query, and its moments, in one pass. */
+    void (*stream)(const snug_stream *stream, const int32_t *query, double *sums,
+                   snug_moments *moments);
+} snug_product;
 
 typedef struct {
     /* Conversion */
@@ -88,16 +105,11 @@ typedef struct {
     double (*sum_absolute_differences)(const double *a, const double *b, int64_t count);
     double (*sum_products)(const double *a, const double *b, int64_t count);
 
-    /* Screening. These three take whole aligned lines. */
+    /* Screening */
     snug_product products[SNUG_PRODUCT_COUNT];
-    /* Subtracts the centre in place, and measures what is left, summing in f32. */
+    /* These take whole aligned lines. The first subtracts the centre in place. */
     snug_moments (*centre_floats)(float *values, const float *centre, int64_t count);
-    snug_moments (*measure_bytes)(const uint8_t *bytes, int64_t count); /* exact; count <= 2^16 */
-    /* Sets bit q of survivors[r] unless the pair's bound is above the query's limit, so NaN
-     * survives. Returns whether any did. */
-    bool (*screen)(const snug_product *shape, const int32_t *sums, bool sums_are_floats,
-                   const snug_row_terms *rows, const snug_panel_terms *queries,
-                   uint64_t *survivors);
+    snug_moments (*measure_bytes)(const uint8_t *bytes, int64_t count);
 } snug_kernels;
 
 /* `fill` returns false, and does nothing, if the processor lacks the instruction set. */

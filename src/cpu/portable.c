@@ -2,7 +2,7 @@
 #include "cpu/loops/includes.h"
 
 enum { LANES = 4 };
-#include "cpu/loops/products.h"
+#include "cpu/loops/vectors.h"
 
 typedef uint32_t unsigned_words __attribute__((vector_size(sizeof(words))));
 typedef int16_t shorts __attribute__((vector_size(sizeof(words))));
@@ -69,11 +69,12 @@ static inline words bit_xor_step(words sums, words row, words query) {
 
 static inline words widen_bytes(words bytes) { return add_bytes((words){0}, bytes); }
 
-SNUG_PRODUCT(float_dot, 4, 3, NULL, NULL, .step = float_dot_step, .sums_floats = true);
-SNUG_PRODUCT(float_min, 4, 2, NULL, NULL, .step = float_min_step, .sums_floats = true);
-SNUG_PRODUCT(byte_dot, 4, 2, NULL, NULL, .step = byte_dot_step);
-SNUG_PRODUCT(byte_min, 4, 2, NULL, NULL, .step = byte_min_step);
-SNUG_PRODUCT(bit_xor, 4, 2, NULL, NULL, .step = bit_xor_step, .widen = widen_bytes, .period = 31);
+SNUG_PRODUCT(float_dot, 4, 3, NULL, NULL, .packing = SNUG_FLOATS, .step = float_dot_step);
+SNUG_PRODUCT(float_min, 4, 2, NULL, NULL, .packing = SNUG_FLOATS, .step = float_min_step);
+SNUG_PRODUCT(byte_dot, 4, 2, NULL, NULL, .packing = SNUG_BYTES, .step = byte_dot_step);
+SNUG_PRODUCT(byte_min, 4, 2, NULL, NULL, .packing = SNUG_BYTES, .step = byte_min_step);
+SNUG_PRODUCT(bit_xor, 4, 2, NULL, NULL, .packing = SNUG_BITS, .step = bit_xor_step,
+             .widen = widen_bytes, .period = 31);
 
 bool snug_fill_portable(snug_kernels *kernels) {
     fill_loops(kernels);

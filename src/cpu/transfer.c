@@ -39,15 +39,30 @@ static void recode_by_f64(const snug_transfer *transfer, int64_t done, int64_t c
     snug_encode_f64(encoder, transfer->target_first + done, count, values.f64, codes);
 }
 
+/* What an element lost in becoming `rounded`, its nearest f64. Only 64-bit integers lose any. */
+static int64_t lost_in_f64(const snug_tensor *tensor, int64_t position, double rounded) {
+    if (tensor->mapped || tensor->type->precision <= 53) return 0;
+    uint64_t code;
+    snug_read_codes(tensor, position, 1, &code);
+    const uint64_t magnitude = rounded == 0x1p64 ? 0 : (uint64_t)fabs(rounded);
+    return (int64_t)(rounded < 0 ? code + magnitude : code - magnitude);
+}
+
 static void recode_by_cuts(const snug_transfer *transfer, int64_t done, int64_t count,
                            snug_encoder *encoder, uint8_t *codes) {
+    const int64_t first = transfer->source_first + done;
     snug_tile values, cuts, above;
-    snug_read_f64(transfer->source, transfer->source_first + done, count, values.f64);
-    snug_read_f64(transfer->cuts, transfer->source_first + done, count, cuts.f64);
+    snug_read_f64(transfer->source, first, count, values.f64);
+    snug_read_f64(transfer->cuts, first, count, cuts.f64);
     for (int64_t i = 0; i < count; i++) {
         const double value = values.f64[i], cut = cuts.f64[i];
         above.f32[i] = (float)(value > cut ? 1.0 : value <= cut ? 0.0 : NAN);
     }
+    if (transfer->source->type->precision > 53 || transfer->cuts->type->precision > 53)
+        for (int64_t i = 0; i < count; i++)
+            if (values.f64[i] == cuts.f64[i])
+                above.f32[i] = lost_in_f64(transfer->source, first + i, values.f64[i]) >
+                               lost_in_f64(transfer->cuts, first + i, cuts.f64[i]);
     snug_encode_f32(encoder, transfer->target_first + done, count, above.f32, codes);
 }
 

@@ -88,8 +88,15 @@ static void encode_f64(const snug_type_info *type, const double *values, int64_t
 
 /* ---- Between the two compute types ---- */
 
+/* NaN is rare, so NA gets a second pass and the first stays a bare conversion. */
 static void widen(const float *restrict values, int64_t count, double *restrict wide) {
-    for (int64_t i = 0; i < count; i++) wide[i] = snug_f32_to_f64(values[i]);
+    int32_t nans = 0;
+    for (int64_t i = 0; i < count; i++) {
+        wide[i] = values[i];
+        nans |= values[i] != values[i];
+    }
+    if (nans)
+        for (int64_t i = 0; i < count; i++) wide[i] = snug_f32_to_f64(values[i]);
 }
 
 static void narrow(const double *restrict values, int64_t count, float *restrict result) {

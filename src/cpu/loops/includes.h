@@ -3,6 +3,11 @@
 #ifndef SNUG_CPU_LOOPS_INCLUDES_H
 #define SNUG_CPU_LOOPS_INCLUDES_H
 
+/* This pass keeps a second copy of each running sum under another vector type, and spills both. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-tree-pre")
+#endif
+
 #include "cpu/kernels.h"
 
 #include "cpu/bits.h"

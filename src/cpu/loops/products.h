@@ -1,103 +1,157 @@
-/* The loops of the product kernels, which differ only in their innermost step. The including file
- * defines LANES, the words in one vector register. */
+/* The loops of the product kernels, which differ only in their innermost step. Besides moments.h,
+ * the including file defines lanes_not_above(a, b): a bit for each lane where a > b is false. */
 
-typedef int32_t words __attribute__((vector_size(LANES * 4), may_alias));
-typedef float floats __attribute__((vector_size(LANES * 4), may_alias));
+enum { MAX_TILE_VECTORS = 3 };
 
-enum { MAX_TILE_VECTORS = 3, LINE_WORDS = SNUG_LINE_BYTES / 4 };
+/* Adds, in each lane, what a word of a row and a word of a query contribute. */
+typedef words (*product_step)(words sums, words row, words query);
 
 typedef struct {
-    /* Adds, in each lane, what a word of a row and a word of a query contribute. */
-    words (*step)(words sums, words row, words query);
+    snug_packing packing;
+    product_step step;
     /* If set, `step` keeps narrow sums, which this totals in each lane after `period` steps. */
     words (*widen)(words sums);
     int period;
-    bool sums_floats;
+    product_step unspread_step; /* with full sums, for a kernel whose tiles spread their operands */
 } recipe;
 
-static inline words load_words(const void *memory) { return *(const words *)memory; }
-static inline words repeat_word(int32_t word) { return (words){0} + word; }
-
-static inline float total_floats(floats lanes) {
-#pragma GCC unroll 4
-    for (int half = LANES / 2; half > 0; half /= 2)
-#pragma GCC unroll 8
-        for (int lane = 0; lane < half; lane++) lanes[lane] += lanes[lane + half];
-    return lanes[0];
-}
-
-static inline uint32_t total_words(words lanes) {
-    uint32_t total = 0;
-    for (int lane = 0; lane < LANES; lane++) total += (uint32_t)lanes[lane];
-    return total;
-}
+/* ---- Tiles ---- */
 
 /* Sums a stretch of words for a tile, whose sums all stay in registers. A row's word is repeated
  * across a vector of queries, so rows need no rearranging. */
-SNUG_SPECIALISE void tile_stretch(recipe how, int tile_rows, int vectors, const int32_t *rows,
-                                  int64_t row_stride, const words *panel, int64_t count,
-                                  words *sums) {
+SNUG_SPECIALISE void tile_stretch(recipe how, int64_t tile_rows, int64_t vectors,
+                                  const int32_t *rows, int64_t row_stride, const int32_t *panel,
+                                  int64_t count, int32_t *sums) {
     words partial[SNUG_MAX_TILE_ROWS * MAX_TILE_VECTORS];
 #pragma GCC unroll 24
     for (int i = 0; i < tile_rows * vectors; i++) partial[i] = (words){0};
-    for (int64_t word = 0; word < count; word++, panel += vectors) {
+    for (int64_t word = 0; word < count; word++, panel += vectors * LANES) {
 #pragma GCC unroll 8
-        for (int r = 0; r < tile_rows; r++) {
+        for (int64_t r = 0; r < tile_rows; r++) {
             const words row = repeat_word(rows[r * row_stride + word]);
 #pragma GCC unroll 3
-            for (int v = 0; v < vectors; v++)
-                partial[r * vectors + v] = how.step(partial[r * vectors + v], row, panel[v]);
+            for (int64_t v = 0; v < vectors; v++)
+                partial[r * vectors + v] =
+                    how.step(partial[r * vectors + v], row, load_words(panel + v * LANES));
         }
     }
 #pragma GCC unroll 24
-    for (int i = 0; i < tile_rows * vectors; i++) {
-        if (how.widen) partial[i] = sums[i] + how.widen(partial[i]);
-        sums[i] = partial[i];
+    for (int i = 0; i < tile_rows * vectors; i++, sums += LANES) {
+        if (how.widen) partial[i] = load_words(sums) + how.widen(partial[i]);
+        store_words(sums, partial[i]);
     }
 }
 
-SNUG_SPECIALISE void tile_loop(recipe how, int tile_rows, int vectors, const int32_t *rows,
+SNUG_SPECIALISE void tile_loop(recipe how, int64_t tile_rows, int64_t vectors, const int32_t *rows,
                                int64_t row_stride, const int32_t *panel, int64_t count,
                                int32_t *sums) {
-    const int64_t period = how.widen ? how.period : count;
-    if (how.widen) memset(sums, 0, sizeof(words) * tile_rows * vectors);
-    int64_t done = 0;
-    do {
-        tile_stretch(how, tile_rows, vectors, rows + done, row_stride,
-                     (const words *)panel + done * vectors, snug_min(period, count - done),
-                     (words *)sums);
-        done += period;
-    } while (done < count);
-}
-
-SNUG_SPECIALISE words add_step(recipe how, words sums, const int32_t *row, const int32_t *query) {
-    if (!how.widen) return how.step(sums, load_words(row), load_words(query));
-    return sums + how.widen(how.step((words){0}, load_words(row), load_words(query)));
-}
-
-/* Two chains of sums hide some of each step's latency. */
-SNUG_SPECIALISE double pair_loop(recipe how, const int32_t *row, const int32_t *query,
-                                 int64_t count) {
-    words even = {0}, odd = {0};
-    int64_t word = 0;
-    for (; word + LANES < count; word += (int64_t)2 * LANES) {
-        even = add_step(how, even, row + word, query + word);
-        odd = add_step(how, odd, row + word + LANES, query + word + LANES);
+    if (!how.widen) {
+        tile_stretch(how, tile_rows, vectors, rows, row_stride, panel, count, sums);
+        return;
     }
-    if (word < count) even = add_step(how, even, row + word, query + word);
-    if (how.sums_floats) return total_floats((floats)even + (floats)odd);
-    return (int32_t)total_words(even + odd);
+    memset(sums, 0, sizeof(words) * tile_rows * vectors);
+    for (int64_t done = 0; done < count; done += how.period) {
+        tile_stretch(how, tile_rows, vectors, rows + done, row_stride,
+                     panel + done * vectors * LANES, snug_min(how.period, count - done), sums);
+        atomic_signal_fence(memory_order_seq_cst); /* stops the compiler from copying `sums` */
+    }
 }
 
-/* Declares `name`, a snug_product, and its two entry points. */
+/* ---- Screening a tile ---- */
+
+/* Only bytes have offsets, and a count of bits is its own bound. */
+SNUG_SPECIALISE floats bound_of(snug_packing packing, words sums, const snug_row_terms *row,
+                                const snug_panel_terms *queries, int64_t lane) {
+    const floats sum =
+        packing == SNUG_FLOATS ? (floats)sums : __builtin_convertvector(sums, floats);
+    if (packing == SNUG_BITS) return sum;
+    floats bound = repeat_float(row->bias);
+    if (packing == SNUG_BYTES) {
+        bound = multiply_add(repeat_float(row->first), load_floats(queries->first + lane), bound);
+        bound = multiply_add(repeat_float(row->second), load_floats(queries->second + lane), bound);
+    }
+    return multiply_add(repeat_float(row->product), sum * load_floats(queries->product + lane),
+                        bound);
+}
+
+SNUG_SPECIALISE bool screen_loop(recipe how, int64_t tile_rows, int64_t vectors,
+                                 const int32_t *sums, const snug_row_terms *rows,
+                                 const snug_panel_terms *queries, uint64_t *restrict survivors) {
+    uint64_t any = 0;
+    for (int64_t r = 0; r < tile_rows; r++) {
+        uint64_t passed = 0;
+#pragma GCC unroll 3
+        for (int64_t lane = 0; lane < vectors * LANES; lane += LANES, sums += LANES) {
+            const floats bound = bound_of(how.packing, load_words(sums), &rows[r], queries, lane);
+            passed |= lanes_not_above(bound, load_floats(queries->limit + lane)) << lane;
+        }
+        survivors[r] = passed;
+        any |= passed;
+    }
+    return any != 0;
+}
+
+/* ---- Streams ---- */
+
+typedef struct {
+    words sums;
+    running_moments moments;
+} running_row;
+
+SNUG_SPECIALISE void stream_step(recipe how, running_row *running, words row, const float *centre,
+                                 const int32_t *query, int64_t word) {
+    if (how.packing == SNUG_FLOATS) row = (words)((floats)row - load_floats(centre + word));
+    add_moments(how.packing, &running->moments, row);
+    const words other = load_words(query + word);
+    if (how.unspread_step)
+        running->sums = how.unspread_step(running->sums, row, other);
+    else if (how.widen)
+        running->sums += how.widen(how.step((words){0}, row, other));
+    else
+        running->sums = how.step(running->sums, row, other);
+}
+
+SNUG_SPECIALISE void stream_loop(recipe how, const snug_stream *stream, const int32_t *query,
+                                 double *restrict sums, snug_moments *restrict moments) {
+    const int64_t vector_bytes = sizeof(words), last = (stream->row_bytes - 1) / vector_bytes;
+    uint8_t in_row[sizeof(words)] = {0};
+    memset(in_row, 0xFF, stream->row_bytes - last * vector_bytes);
+    const words last_mask = load_words(in_row);
+    const int64_t upcoming_step = stream->upcoming_bytes / snug_max(last, 1);
+    for (int64_t r = 0; r < stream->count; r++) {
+        const uint8_t *row = stream->rows + r * stream->row_bytes;
+        uintptr_t upcoming = stream->upcoming + r * stream->upcoming_bytes;
+        running_row running = {0};
+        for (int64_t v = 0; v < last; v++, upcoming += upcoming_step) {
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the data */
+            __builtin_prefetch((const void *)upcoming, 0, 2);
+            stream_step(how, &running, load_words(row + v * vector_bytes), stream->centre, query,
+                        v * LANES);
+        }
+        stream_step(how, &running, load_words(row + last * vector_bytes) & last_mask,
+                    stream->centre, query, last * LANES);
+        if (how.packing == SNUG_FLOATS)
+            sums[r] = total_floats((floats)running.sums);
+        else
+            sums[r] = (int32_t)total_words(running.sums);
+        moments[r] = total_moments(how.packing, running.moments);
+    }
+}
+
+/* Declares `name`, a snug_product, with the loops above specialised for a shape and a recipe. */
 #define SNUG_PRODUCT(name, tile_rows, vectors, row_spreader, query_spreader, ...)                  \
-    static void name##_tile(const int32_t *rows, int64_t row_stride, const int32_t *panel,         \
+    static void name##_tile(const int32_t *rows, int64_t stride, const int32_t *panel,             \
                             int64_t count, int32_t *sums) {                                        \
-        tile_loop((recipe){__VA_ARGS__}, tile_rows, vectors, rows, row_stride, panel, count,       \
-                  sums);                                                                           \
+        tile_loop((recipe){__VA_ARGS__}, tile_rows, vectors, rows, stride, panel, count, sums);    \
     }                                                                                              \
-    static double name##_pair(const int32_t *row, const int32_t *query, int64_t count) {           \
-        return pair_loop((recipe){__VA_ARGS__}, row, query, count);                                \
+    static bool name##_screen(const int32_t *sums, const snug_row_terms *rows,                     \
+                              const snug_panel_terms *queries, uint64_t *survivors) {              \
+        return screen_loop((recipe){__VA_ARGS__}, tile_rows, vectors, sums, rows, queries,         \
+                           survivors);                                                             \
     }                                                                                              \
-    static const snug_product name = {tile_rows,      (vectors)*LANES, row_spreader,               \
-                                      query_spreader, name##_tile,     name##_pair}
+    static void name##_stream(const snug_stream *stream, const int32_t *query, double *sums,       \
+                              snug_moments *moments) {                                             \
+        stream_loop((recipe){__VA_ARGS__}, stream, query, sums, moments);                          \
+    }                                                                                              \
+    static const snug_product name = {tile_rows,   (vectors)*LANES, row_spreader, query_spreader,  \
+                                      name##_tile, name##_screen,   name##_stream}

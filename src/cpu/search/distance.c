@@ -4,16 +4,6 @@
 #include "cpu/bits.h"
 #include "cpu/values.h"
 
-#include <math.h>
-
-double snug_key_from_sum(snug_metric metric, double sum, double query_squares, double row_squares) {
-    if (metric == SNUG_L2) return sqrt(sum);
-    if (metric == SNUG_DOT) return -sum;
-    if (metric != SNUG_COSINE) return sum;
-    const double distance = 1 - sum / sqrt(query_squares * row_squares); /* NaN for a zero row */
-    return distance < 0 ? 0 : distance > 2 ? 2 : distance;
-}
-
 /* ---- Reals ---- */
 
 /* Cosine ignores length, so a row whose squares would leave f64's range is scaled into it. */

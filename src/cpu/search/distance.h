@@ -4,6 +4,8 @@
 
 #include "core/backend.h"
 
+#include <math.h>
+
 /* A row, decoded as its metric needs. Room for the elements is the caller's. */
 typedef struct {
     const snug_tensor *tensor;
@@ -34,6 +36,13 @@ double snug_score(snug_scorer *scorer, int64_t query, const snug_shard *shard, i
 
 /* The key, from the metric's sum: of squared or absolute differences, of products, or of differing
  * bits. Only cosine uses the sums of squares. */
-double snug_key_from_sum(snug_metric metric, double sum, double query_squares, double row_squares);
+static inline double snug_key_from_sum(snug_metric metric, double sum, double query_squares,
+                                       double row_squares) {
+    if (metric == SNUG_L2) return sqrt(sum);
+    if (metric == SNUG_DOT) return -sum;
+    if (metric != SNUG_COSINE) return sum;
+    const double distance = 1 - sum / sqrt(query_squares * row_squares); /* NaN for a zero row */
+    return distance < 0 ? 0 : distance > 2 ? 2 : distance;
+}
 
 #endif

@@ -2,10 +2,7 @@
 
 #include "core/error.h"
 #include "core/memory.h"
-#include "cpu/codes.h"
-#include "snug/number.h"
-
-#include <math.h>
+#include "cpu/search/bound.h"
 
 /* ---- Set-up ---- */
 
@@ -15,7 +12,7 @@ static int panel_width(const snug_scan_plan *plan) {
 }
 
 static bool is_screened(const snug_scan_plan *plan) {
-    return plan->method == SNUG_BY_TILES || plan->method == SNUG_BY_PAIRS;
+    return plan->method == SNUG_BY_TILES || plan->method == SNUG_BY_STREAM;
 }
 
 snug_status snug_scanner_init(snug_scanner *scanner, const snug_scan_plan *plan) {
@@ -23,7 +20,7 @@ snug_status snug_scanner_init(snug_scanner *scanner, const snug_scan_plan *plan)
     const int64_t queries = plan->block_queries, rows = plan->block_rows;
     SNUG_TRY(snug_scorer_init(&scanner->scorer, plan->screen.search));
     scanner->limits = snug_alloc(queries, sizeof(double));
-    scanner->rows = snug_alloc(rows, sizeof(snug_packed_row));
+    scanner->rows = snug_alloc(rows, sizeof(snug_listed_row));
     if (!scanner->limits || !scanner->rows) return SNUG_ERROR_MEMORY;
     if (!is_screened(plan)) return SNUG_OK;
 
@@ -34,9 +31,11 @@ snug_status snug_scanner_init(snug_scanner *scanner, const snug_scan_plan *plan)
         snug_alloc_aligned(snug_divide_up(queries, panel_width(plan)), sizeof(snug_panel_terms));
     scanner->query_words = snug_alloc_aligned(queries, row_bytes);
     scanner->row_terms = snug_alloc(rows, sizeof(snug_row_terms));
-    scanner->row_words = snug_alloc_aligned(rows, row_bytes);
+    scanner->row_summaries = snug_alloc(rows, sizeof(snug_summary));
+    scanner->row_words = snug_alloc_aligned(rows + 1, row_bytes); /* a stream reads on a little */
     const bool allocated = scanner->query_summaries && scanner->query_terms &&
-                           scanner->query_words && scanner->row_terms && scanner->row_words;
+                           scanner->query_words && scanner->row_terms && scanner->row_summaries &&
+                           scanner->row_words;
     return allocated ? SNUG_OK : SNUG_ERROR_MEMORY;
 }
 
@@ -49,6 +48,7 @@ void snug_scanner_free(snug_scanner *scanner) {
     snug_free_aligned(scanner->query_terms);
     snug_free_aligned(scanner->query_words);
     snug_free(scanner->row_terms);
+    snug_free(scanner->row_summaries);
     snug_free_aligned(scanner->row_words);
 }
 
@@ -67,7 +67,7 @@ static void pack_query(snug_scanner *scanner, int64_t query) {
     const bool in_panel = scanner->plan->method == SNUG_BY_TILES;
     int32_t *words = in_panel ? scanner->row_words : scanner->query_words + query * screen->stride;
     snug_summary *summary = &scanner->query_summaries[query];
-    *summary = snug_pack_query(&scanner->packer, screen, scanner->first_query + query, words);
+    *summary = snug_pack_query(&scanner->packer, scanner->first_query + query, in_panel, words);
     snug_set_query_terms(screen, summary, &scanner->query_terms[query / width], lane);
     follow_limit(scanner, query);
     if (!in_panel) return;
@@ -82,7 +82,7 @@ void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64
     for (int64_t query = 0; query < queries; query++)
         scanner->limits[query] = plan->screen.search->collector->first_limit;
     if (!is_screened(plan)) return;
-    snug_packer_centre_on(&scanner->packer, &plan->screen, first_query, queries);
+    snug_packer_centre_on(&scanner->packer, first_query, queries);
     for (int64_t query = 0; query < queries; query++) pack_query(scanner, query);
 }
 
@@ -102,12 +102,13 @@ static snug_status score(snug_scanner *scanner, int64_t query, const snug_shard 
                  snug_score(&scanner->scorer, scanner->first_query + query, shard, row));
 }
 
-static snug_status score_survivor(snug_scanner *scanner, int64_t query, const snug_packed_row *row,
-                                  double sum) {
+static snug_status score_survivor(snug_scanner *scanner, int64_t query, int64_t slot, double sum) {
     const snug_screen *screen = &scanner->plan->screen;
+    const snug_listed_row *row = &scanner->rows[slot];
     if (!screen->sums_are_exact) return score(scanner, query, row->shard, row->number);
     return offer(scanner, query, row->number,
-                 snug_exact_key(screen, &scanner->query_summaries[query], &row->summary, sum));
+                 snug_exact_key(screen, &scanner->query_summaries[query],
+                                &scanner->row_summaries[slot], sum));
 }
 
 /* ---- Rows ---- */
@@ -119,29 +120,6 @@ static const snug_shard *shard_of(const snug_search *search, int64_t row) {
         *(search->shards[middle].first_row <= row ? &low : &high) = middle;
     }
     return &search->shards[low];
-}
-
-/* Asks for the bytes of a later row, so that they arrive while this one is worked on. */
-static void prefetch_after(const snug_search *search, const snug_shard *shard, int64_t row) {
-    enum { AHEAD_BYTES = 4096 };
-    const snug_tensor *rows = shard->rows;
-    const int64_t row_bits = search->dimensions * rows->type->info.bits;
-    if (rows->walk.rank > 1 || rows->walk.strides_bits[0] != rows->type->info.bits) return;
-    const int64_t first = (rows->layout.offset_bits + (row - shard->first_row) * row_bits) / 8;
-    const int64_t end =
-        snug_min(first + snug_min(row_bits / 8, AHEAD_BYTES), rows->buffer->bytes - AHEAD_BYTES);
-    for (int64_t byte = first; byte < end; byte += SNUG_LINE_BYTES)
-        __builtin_prefetch(rows->buffer->data + byte + AHEAD_BYTES, 0, 2);
-}
-
-static void pack_row(snug_scanner *scanner, int64_t slot) {
-    const snug_screen *screen = &scanner->plan->screen;
-    snug_packed_row *row = &scanner->rows[slot];
-    prefetch_after(screen->search, row->shard, row->number);
-    row->summary = snug_pack_row(&scanner->packer, screen, row->shard->rows,
-                                 row->number - row->shard->first_row,
-                                 scanner->row_words + slot * screen->stride);
-    scanner->row_terms[slot] = snug_row_terms_of(screen, &row->summary);
 }
 
 /* Lists the next allowed rows before `to`, up to a block of them, and moves *next past them. */
@@ -174,13 +152,11 @@ static snug_status meet_panel(snug_scanner *scanner, int64_t first_query, int64_
     for (int64_t top = 0; top < count; top += product->rows) {
         product->tile(scanner->row_words + top * screen->stride, screen->stride, panel,
                       screen->words, sums);
-        if (!screen->kernels->screen(product, sums, screen->packing == SNUG_FLOATS,
-                                     &scanner->row_terms[top], terms, survivors))
-            continue;
+        if (!product->screen(sums, &scanner->row_terms[top], terms, survivors)) continue;
         for (int r = 0; r < snug_min(product->rows, count - top); r++)
             for (uint64_t lanes = survivors[r] & real_lanes; lanes; lanes &= lanes - 1) {
                 const int lane = __builtin_ctzll(lanes);
-                SNUG_TRY(score_survivor(scanner, first_query + lane, &scanner->rows[top + r],
+                SNUG_TRY(score_survivor(scanner, first_query + lane, top + r,
                                         sums[r * product->queries + lane]));
             }
     }
@@ -188,30 +164,59 @@ static snug_status meet_panel(snug_scanner *scanner, int64_t first_query, int64_
 }
 
 static snug_status meet_by_tiles(snug_scanner *scanner, int64_t count) {
-    for (int64_t slot = 0; slot < count; slot++) pack_row(scanner, slot);
-    for (int64_t query = 0; query < scanner->queries; query += panel_width(scanner->plan))
+    const snug_screen *screen = &scanner->plan->screen;
+    for (int64_t slot = 0; slot < count; slot++) {
+        const snug_listed_row *row = &scanner->rows[slot];
+        scanner->row_summaries[slot] =
+            snug_pack_row(&scanner->packer, row->shard->rows, row->number - row->shard->first_row,
+                          scanner->row_words + slot * screen->stride);
+        scanner->row_terms[slot] = snug_row_terms_of(screen, &scanner->row_summaries[slot]);
+    }
+    for (int64_t query = 0; query < scanner->queries; query += screen->product->queries)
         SNUG_TRY(meet_panel(scanner, query, count));
     return SNUG_OK;
 }
 
-static snug_status meet_by_pairs(snug_scanner *scanner, int64_t count) {
-    const snug_screen *screen = &scanner->plan->screen;
-    for (int64_t slot = 0; slot < count; slot++) {
-        pack_row(scanner, slot);
-        for (int query = 0; query < scanner->queries; query++) {
-            const double sum =
-                screen->product->pair(scanner->row_words + slot * screen->stride,
-                                      scanner->query_words + query * screen->stride, screen->words);
-            if (snug_survives(&scanner->row_terms[slot], scanner->query_terms, query, (float)sum))
-                SNUG_TRY(score_survivor(scanner, query, &scanner->rows[slot], sum));
+/* The rows in slots `top` up to `end` follow one another in one shard. */
+static snug_status meet_run(snug_scanner *scanner, int64_t top, int64_t end) {
+    const snug_screen screen = scanner->plan->screen;
+    const snug_listed_row *row = &scanner->rows[top];
+    snug_summary *summaries = &scanner->row_summaries[top];
+    const snug_stream stream =
+        snug_pack_stream(&scanner->packer, row->shard->rows, row->number - row->shard->first_row,
+                         end - top, (uint8_t *)scanner->row_words, summaries);
+    double sums[SNUG_MAX_STREAM_ROWS];
+    snug_moments moments[SNUG_MAX_STREAM_ROWS];
+    for (int query = 0; query < scanner->queries; query++) {
+        screen.product->stream(&stream, scanner->query_words + query * screen.stride, sums,
+                               moments);
+        for (int64_t r = 0; r < stream.count; r++) {
+            if (query == 0) {
+                if (screen.packing != SNUG_BITS) snug_summarise(&screen, moments[r], &summaries[r]);
+                scanner->row_terms[r] = snug_row_terms_of(&screen, &summaries[r]);
+            }
+            if (snug_survives(scanner->row_terms[r], scanner->query_terms, query, (float)sums[r]))
+                SNUG_TRY(score_survivor(scanner, query, top + r, sums[r]));
         }
+    }
+    return SNUG_OK;
+}
+
+static snug_status meet_by_stream(snug_scanner *scanner, int64_t count) {
+    const snug_listed_row *rows = scanner->rows;
+    for (int64_t top = 0, end = 1; end <= count; end++) {
+        if (end < count && rows[end].number == rows[end - 1].number + 1 &&
+            rows[end].shard == rows[top].shard)
+            continue;
+        SNUG_TRY(meet_run(scanner, top, end));
+        top = end;
     }
     return SNUG_OK;
 }
 
 static snug_status meet_unscreened(snug_scanner *scanner, int64_t count) {
     for (int64_t query = 0; query < scanner->queries; query++)
-        for (const snug_packed_row *row = scanner->rows; row < scanner->rows + count; row++)
+        for (const snug_listed_row *row = scanner->rows; row < scanner->rows + count; row++)
             SNUG_TRY(score(scanner, query, row->shard, row->number));
     return SNUG_OK;
 }
@@ -233,7 +238,7 @@ static snug_status scan_candidates(snug_scanner *scanner, int64_t from, int64_t 
 snug_status snug_scan(snug_scanner *scanner, int64_t from, int64_t to, const snug_worker *worker) {
     static snug_status (*const meet[])(snug_scanner *,
                                        int64_t) = {[SNUG_BY_TILES] = meet_by_tiles,
-                                                   [SNUG_BY_PAIRS] = meet_by_pairs,
+                                                   [SNUG_BY_STREAM] = meet_by_stream,
                                                    [SNUG_UNSCREENED] = meet_unscreened};
     const snug_scan_method method = scanner->plan->method;
     if (method == SNUG_BY_CANDIDATES) return scan_candidates(scanner, from, to, worker);

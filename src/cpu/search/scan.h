@@ -4,11 +4,11 @@
 
 #include "cpu/pool.h"
 #include "cpu/search/distance.h"
-#include "cpu/search/screen.h"
+#include "cpu/search/pack.h"
 
 typedef enum {
     SNUG_BY_TILES,     /* screened as a matrix product: for many queries */
-    SNUG_BY_PAIRS,     /* screened a row at a time: for a few */
+    SNUG_BY_STREAM,    /* screened as the rows come from memory: for a few */
     SNUG_UNSCREENED,   /* every pair is scored */
     SNUG_BY_CANDIDATES /* each query's own rows are scored */
 } snug_scan_method;
@@ -23,8 +23,7 @@ typedef struct {
 typedef struct {
     const snug_shard *shard;
     int64_t number;
-    snug_summary summary;
-} snug_packed_row;
+} snug_listed_row;
 
 typedef struct {
     const snug_scan_plan *plan;
@@ -34,8 +33,9 @@ typedef struct {
     double *limits;
     snug_summary *query_summaries;
     snug_panel_terms *query_terms;
-    int32_t *query_words; /* panels for tiles, and one query after another for pairs */
-    snug_packed_row *rows;
+    int32_t *query_words; /* panels for tiles, and one query after another for streams */
+    snug_listed_row *rows;
+    snug_summary *row_summaries;
     snug_row_terms *row_terms;
     int32_t *row_words;
 } snug_scanner;

@@ -12,8 +12,8 @@ enum {
     QUERY_BYTES = 32 << 20,       /* of packed queries, over all threads */
     THREAD_QUERY_BYTES = 4 << 20, /* and in one */
     MAX_BLOCK_QUERIES = 4096,
-    TILED_ROW_BYTES = 256 << 10, /* of packed rows that stay in L2 while the panels pass */
-    PAIRED_ROW_BYTES = 16 << 10, /* and that stay in L1 */
+    TILED_ROW_BYTES = 256 << 10,   /* of packed rows that stay in L2 while the panels pass */
+    STREAMED_ROW_BYTES = 16 << 10, /* and that stay in L1 */
     MAX_BLOCK_ROWS = 512,
     TASKS_PER_THREAD = 8,
     MIN_TASK_ROWS = 2048,     /* to repay packing the queries */
@@ -34,7 +34,7 @@ static snug_scan_method choose_method(const snug_screen *screen) {
         return SNUG_UNSCREENED;
     const int64_t width = screen->product->queries;
     const bool panel_fits = width * screen->stride * 4 <= THREAD_QUERY_BYTES;
-    return search->query_count > width / 4 && panel_fits ? SNUG_BY_TILES : SNUG_BY_PAIRS;
+    return search->query_count > width / 4 && panel_fits ? SNUG_BY_TILES : SNUG_BY_STREAM;
 }
 
 /* How many items fit in some bytes, in multiples of `unit`, from one unit up to `most`. */
@@ -55,9 +55,10 @@ static void size_blocks(search_job *job, int workers) {
         most_queries = fitting(query_bytes, row_bytes, query_unit, MAX_BLOCK_QUERIES);
         plan->block_rows = fitting(TILED_ROW_BYTES, row_bytes, tile->rows,
                                    snug_min(MAX_BLOCK_ROWS, job->span + tile->rows));
-    } else if (plan->method == SNUG_BY_PAIRS) {
+    } else if (plan->method == SNUG_BY_STREAM) {
         most_queries = fitting(query_bytes, row_bytes, 1, SNUG_MAX_TILE_QUERIES);
-        plan->block_rows = fitting(PAIRED_ROW_BYTES, row_bytes, 1, MAX_BLOCK_ROWS);
+        plan->block_rows =
+            fitting(STREAMED_ROW_BYTES, plan->screen.row_bytes, 1, SNUG_MAX_STREAM_ROWS);
     }
 
     /* Cutting the rows comes first, since each block of queries packs all the rows again. */

@@ -7,7 +7,7 @@
 SNUG_TARGET_BEGIN("avx2,fma,f16c")
 
 enum { LANES = 8 };
-#include "cpu/loops/products.h"
+#include "cpu/loops/vectors.h"
 
 static inline floats multiply_add(floats a, floats b, floats c) { return _mm256_fmadd_ps(a, b, c); }
 
@@ -27,10 +27,15 @@ static inline __m256i add_byte_pairs(words bytes) {
 
 static inline words widen_bytes(words bytes) { return widen_shorts((words)add_byte_pairs(bytes)); }
 
-static inline words add_bytes(words sums, words bytes) { return sums + widen_bytes(bytes); }
+static inline __m256i even_bytes(words bytes) { return (__m256i)(bytes & 0x00FF00FF); }
+static inline __m256i odd_bytes(words bytes) { return _mm256_srli_epi16((__m256i)bytes, 8); }
+
+static inline words add_bytes(words sums, words bytes) {
+    return sums + (words)_mm256_sad_epu8((__m256i)bytes, _mm256_setzero_si256());
+}
 
 static inline words add_squares(words sums, words bytes) {
-    const __m256i even = (__m256i)(bytes & 0x00FF00FF), odd = _mm256_srli_epi16((__m256i)bytes, 8);
+    const __m256i even = even_bytes(bytes), odd = odd_bytes(bytes);
     return sums + multiply_shorts(even, even) + multiply_shorts(odd, odd);
 }
 
@@ -55,8 +60,8 @@ static inline words float_min_step(words sums, words row, words query) {
     return (words)((floats)sums + _mm256_min_ps((floats)row, (floats)query));
 }
 
-SNUG_PRODUCT(float_dot, 6, 2, NULL, NULL, .step = float_dot_step, .sums_floats = true);
-SNUG_PRODUCT(float_min, 6, 2, NULL, NULL, .step = float_min_step, .sums_floats = true);
+SNUG_PRODUCT(float_dot, 6, 2, NULL, NULL, .packing = SNUG_FLOATS, .step = float_dot_step);
+SNUG_PRODUCT(float_min, 6, 2, NULL, NULL, .packing = SNUG_FLOATS, .step = float_min_step);
 
 /* ---- Bytes. The byte multiply saturates, so full bytes are multiplied as 16-bit pairs. ---- */
 
@@ -74,6 +79,12 @@ static inline words short_dot_step(words sums, words row, words query) {
     return sums + multiply_shorts((__m256i)row, (__m256i)query);
 }
 
+static inline words byte_dot_step(words sums, words row, words query) {
+    const __m256i even = _mm256_srai_epi16(_mm256_slli_epi16((__m256i)query, 8), 8);
+    const __m256i odd = _mm256_srai_epi16((__m256i)query, 8);
+    return sums + multiply_shorts(even_bytes(row), even) + multiply_shorts(odd_bytes(row), odd);
+}
+
 /* Sums in 16 bits: at most 2 * 15 * 128 a step. */
 static inline words nibble_dot_step(words sums, words row, words query) {
     return (words)_mm256_add_epi16((__m256i)sums,
@@ -86,11 +97,12 @@ static inline words byte_min_step(words sums, words row, words query) {
     return (words)_mm256_add_epi16((__m256i)sums, add_byte_pairs(least));
 }
 
-SNUG_PRODUCT(byte_dot, 6, 2, spread_unsigned, spread_signed, .step = short_dot_step);
-SNUG_PRODUCT(nibble_dot, 6, 2, NULL, NULL, .step = nibble_dot_step, .widen = widen_shorts,
-             .period = 8);
-SNUG_PRODUCT(byte_min, 5, 2, NULL, NULL, .step = byte_min_step, .widen = widen_shorts,
-             .period = 64);
+SNUG_PRODUCT(byte_dot, 6, 2, spread_unsigned, spread_signed, .packing = SNUG_BYTES,
+             .step = short_dot_step, .unspread_step = byte_dot_step);
+SNUG_PRODUCT(nibble_dot, 6, 2, NULL, NULL, .packing = SNUG_BYTES, .step = nibble_dot_step,
+             .widen = widen_shorts, .period = 8);
+SNUG_PRODUCT(byte_min, 5, 2, NULL, NULL, .packing = SNUG_BYTES, .step = byte_min_step,
+             .widen = widen_shorts, .period = 64);
 
 /* ---- Bits. With four to a byte, one shuffle counts them. ---- */
 
@@ -98,16 +110,25 @@ static void spread_nibbles(const uint8_t *bytes, int64_t count, uint8_t *spread)
     unpack_bytes(4, bytes, 2 * count, spread);
 }
 
-/* Sums in 8 bits: at most 4 a step. */
-static inline words bit_xor_step(words sums, words row, words query) {
-    const __m256i counts = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, /**/
-                                            0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
-    return (words)_mm256_add_epi8((__m256i)sums,
-                                  _mm256_shuffle_epi8(counts, (__m256i)(row ^ query)));
+static inline __m256i count_in_nibbles(words nibbles) {
+    const __m128i counts = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    return _mm256_shuffle_epi8(_mm256_set_m128i(counts, counts), (__m256i)nibbles);
 }
 
-SNUG_PRODUCT(bit_xor, 5, 2, spread_nibbles, spread_nibbles, .step = bit_xor_step,
-             .widen = widen_bytes, .period = 63);
+/* Sums in 8 bits: at most 4 a step. */
+static inline words nibble_xor_step(words sums, words row, words query) {
+    return (words)_mm256_add_epi8((__m256i)sums, count_in_nibbles(row ^ query));
+}
+
+static inline words bit_xor_step(words sums, words row, words query) {
+    const words differing = row ^ query;
+    return add_bytes(sums, (words)_mm256_add_epi8(count_in_nibbles(differing & 0x0F0F0F0F),
+                                                  count_in_nibbles(differing >> 4 & 0x0F0F0F0F)));
+}
+
+SNUG_PRODUCT(bit_xor, 5, 2, spread_nibbles, spread_nibbles, .packing = SNUG_BITS,
+             .step = nibble_xor_step, .unspread_step = bit_xor_step, .widen = widen_bytes,
+             .period = 63);
 
 SNUG_TARGET_END
 

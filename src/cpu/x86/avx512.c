@@ -7,7 +7,7 @@
 SNUG_TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma")
 
 enum { LANES = 16 };
-#include "cpu/loops/products.h"
+#include "cpu/loops/vectors.h"
 
 static inline floats multiply_add(floats a, floats b, floats c) { return _mm512_fmadd_ps(a, b, c); }
 
@@ -43,8 +43,8 @@ static inline words float_min_step(words sums, words row, words query) {
     return (words)((floats)sums + _mm512_min_ps((floats)row, (floats)query));
 }
 
-SNUG_PRODUCT(float_dot, 8, 3, NULL, NULL, .step = float_dot_step, .sums_floats = true);
-SNUG_PRODUCT(float_min, 8, 3, NULL, NULL, .step = float_min_step, .sums_floats = true);
+SNUG_PRODUCT(float_dot, 8, 3, NULL, NULL, .packing = SNUG_FLOATS, .step = float_dot_step);
+SNUG_PRODUCT(float_min, 8, 3, NULL, NULL, .packing = SNUG_FLOATS, .step = float_min_step);
 
 SNUG_TARGET_END
 SNUG_TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma,avx512vnni")
@@ -58,8 +58,8 @@ static inline words byte_min_step(words sums, words row, words query) {
     return byte_dot_step(sums, least, repeat_word(0x01010101));
 }
 
-SNUG_PRODUCT(byte_dot, 8, 3, NULL, NULL, .step = byte_dot_step);
-SNUG_PRODUCT(byte_min, 8, 3, NULL, NULL, .step = byte_min_step);
+SNUG_PRODUCT(byte_dot, 8, 3, NULL, NULL, .packing = SNUG_BYTES, .step = byte_dot_step);
+SNUG_PRODUCT(byte_min, 8, 3, NULL, NULL, .packing = SNUG_BYTES, .step = byte_min_step);
 
 SNUG_TARGET_END
 SNUG_TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma,avx512vpopcntdq")
@@ -68,7 +68,7 @@ static inline words bit_xor_step(words sums, words row, words query) {
     return sums + (words)_mm512_popcnt_epi32((__m512i)(row ^ query));
 }
 
-SNUG_PRODUCT(bit_xor, 8, 3, NULL, NULL, .step = bit_xor_step);
+SNUG_PRODUCT(bit_xor, 8, 3, NULL, NULL, .packing = SNUG_BITS, .step = bit_xor_step);
 
 SNUG_TARGET_END
 

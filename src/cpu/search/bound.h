@@ -4,29 +4,23 @@
  *
  * and each metric is a function of the row, plus one of the query, plus a multiple of that. The
  * margin splits likewise, since |q| |r| <= (|q|^2 + |r|^2) / 2. */
-#include "cpu/search/screen.h"
+#ifndef SNUG_CPU_SEARCH_BOUND_H
+#define SNUG_CPU_SEARCH_BOUND_H
 
 #include "cpu/search/distance.h"
-
-#include <math.h>
+#include "cpu/search/screen.h"
 
 /* Between these, f32 neither overflows nor loses more to underflow than the margin allows for. */
 static const double LEAST_SQUARE = 0x1p-100, GREATEST_SQUARE = 0x1p100;
 
-double snug_screen_margin(const snug_screen *screen) {
-    const int64_t roundings =
-        16 + (screen->packing == SNUG_FLOATS ? screen->search->dimensions : 0);
-    return 4 * (double)roundings * 0x1p-24;
-}
-
-static bool can_be_bounded(snug_metric metric, const snug_summary *side) {
+static inline bool can_be_bounded(snug_metric metric, const snug_summary *side) {
     const double scale_squared = side->scale * side->scale;
     if (!(side->size <= GREATEST_SQUARE && scale_squared <= GREATEST_SQUARE)) return false;
     if (scale_squared < LEAST_SQUARE && side->scale != 0) return false;
     return metric != SNUG_COSINE || side->squares >= LEAST_SQUARE + side->size * 0x1p-30;
 }
 
-static double floored_size(const snug_summary *side) { return side->size + LEAST_SQUARE; }
+static inline double floored_size(const snug_summary *side) { return side->size + LEAST_SQUARE; }
 
 /* What one side adds to the distance, less its share of the margin. */
 static inline double own_part(const snug_screen *screen, const snug_summary *side) {
@@ -39,11 +33,11 @@ static inline double own_part(const snug_screen *screen, const snug_summary *sid
     }
 }
 
-static double total(const snug_screen *screen, const snug_summary *side) {
+static inline double total(const snug_screen *screen, const snug_summary *side) {
     return side->scale * side->code_sum + (double)screen->search->dimensions * side->offset;
 }
 
-snug_row_terms snug_row_terms_of(const snug_screen *screen, const snug_summary *row) {
+static inline snug_row_terms snug_row_terms_of(const snug_screen *screen, const snug_summary *row) {
     const snug_metric metric = screen->search->metric;
     if (metric == SNUG_HAMMING) return (snug_row_terms){.product = 1};
     if (!can_be_bounded(metric, row)) return (snug_row_terms){.bias = NAN};
@@ -56,13 +50,13 @@ snug_row_terms snug_row_terms_of(const snug_screen *screen, const snug_summary *
 }
 
 /* Dot products are screened per unit of query, which leaves their margin to the row alone. */
-static double query_weight(snug_metric metric, const snug_summary *query) {
+static inline double query_weight(snug_metric metric, const snug_summary *query) {
     if (metric == SNUG_DOT) return 1 / sqrt(floored_size(query));
     return metric == SNUG_COSINE ? 1 / sqrt(query->squares) : 1;
 }
 
-void snug_set_query_terms(const snug_screen *screen, const snug_summary *query,
-                          snug_panel_terms *terms, int lane) {
+static inline void snug_set_query_terms(const snug_screen *screen, const snug_summary *query,
+                                        snug_panel_terms *terms, int lane) {
     const snug_metric metric = screen->search->metric;
     const double weight = can_be_bounded(metric, query) ? query_weight(metric, query) : NAN;
     terms->product[lane] = (float)(weight * query->scale);
@@ -70,8 +64,9 @@ void snug_set_query_terms(const snug_screen *screen, const snug_summary *query,
     terms->second[lane] = (float)(weight * query->offset);
 }
 
-void snug_set_query_limit(const snug_screen *screen, const snug_summary *query, double limit,
-                          snug_panel_terms *terms, int lane) {
+/* A pair whose key is at most `limit` has a bound that is at most the lane's. */
+static inline void snug_set_query_limit(const snug_screen *screen, const snug_summary *query,
+                                        double limit, snug_panel_terms *terms, int lane) {
     const snug_metric metric = screen->search->metric;
     if (metric == SNUG_L2) limit *= limit;
     if (metric == SNUG_DOT) limit *= query_weight(metric, query);
@@ -79,9 +74,18 @@ void snug_set_query_limit(const snug_screen *screen, const snug_summary *query, 
     terms->limit[lane] = (float)(rest + fabs(rest) * 0x1p-22); /* so that it rounds upwards */
 }
 
-/* All of these are integers below 2^53. */
-double snug_exact_key(const snug_screen *screen, const snug_summary *query, const snug_summary *row,
-                      double sum) {
+/* What a screen kernel decides, for one pair. */
+static inline bool snug_survives(snug_row_terms row, const snug_panel_terms *terms, int lane,
+                                 float sum) {
+    const float bound = row.bias + row.first * terms->first[lane] +
+                        row.second * terms->second[lane] +
+                        row.product * (sum * terms->product[lane]);
+    return !(bound > terms->limit[lane]);
+}
+
+/* The pair's key, where sums_are_exact. All of these are integers below 2^53. */
+static inline double snug_exact_key(const snug_screen *screen, const snug_summary *query,
+                                    const snug_summary *row, double sum) {
     const snug_metric metric = screen->search->metric;
     if (metric == SNUG_HAMMING) return sum;
     if (metric == SNUG_L1) return query->code_sum + row->code_sum - 2 * sum;
@@ -90,3 +94,5 @@ double snug_exact_key(const snug_screen *screen, const snug_summary *query, cons
         sum = query->squares + row->squares - 2 * sum;
     return snug_key_from_sum(metric, sum, query->squares, row->squares);
 }
+
+#endif

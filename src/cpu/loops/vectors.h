@@ -1,0 +1,33 @@
+/* One vector register, as words or as floats. The including file defines LANES, how many of them
+ * it holds. */
+
+typedef int32_t words __attribute__((vector_size(LANES * 4)));
+typedef float floats __attribute__((vector_size(LANES * 4)));
+
+static inline words load_words(const void *memory) {
+    words loaded;
+    memcpy(&loaded, memory, sizeof loaded);
+    return loaded;
+}
+
+static inline floats load_floats(const float *memory) { return (floats)load_words(memory); }
+static inline void store_words(void *memory, words lanes) { memcpy(memory, &lanes, sizeof lanes); }
+static inline words repeat_word(int32_t word) { return (words){0} + word; }
+
+static inline floats repeat_float(float value) {
+    return (floats)repeat_word((int32_t)snug_f32_bits(value));
+}
+
+static inline float total_floats(floats lanes) {
+    typedef float quad __attribute__((vector_size(16)));
+    quad quads[LANES / 4];
+    memcpy(quads, &lanes, sizeof quads);
+    for (int i = 1; i < LANES / 4; i++) quads[0] += quads[i];
+    return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
+}
+
+static inline uint32_t total_words(words lanes) {
+    uint32_t total = 0;
+    for (int lane = 0; lane < LANES; lane++) total += (uint32_t)lanes[lane];
+    return total;
+}
