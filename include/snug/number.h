@@ -1,7 +1,8 @@
-/* Scalar codecs for narrow floats. Header-only, for C, C++ and CUDA.
+/* Codecs for narrow floats and blocks. Header-only, for C, C++ and CUDA.
  *
- * Narrowing rounds once, to nearest even, and overflows to infinity. R's missing value NA is a
- * NaN that every codec here keeps apart from other NaNs. */
+ * Narrowing rounds once, to nearest even. f16 and bf16 overflow to infinity, and the narrower
+ * floats saturate. R's missing value NA is a NaN that stays apart from other NaNs in every type
+ * that has more than one. */
 #ifndef SNUG_NUMBER_H
 #define SNUG_NUMBER_H
 
@@ -21,6 +22,7 @@
 #define SNUG_NA_F32 0x7FE20000u
 #define SNUG_NA_BF16 0x7FE2u
 #define SNUG_NA_F16 0x7F10u
+#define SNUG_NA_E5M2 0x7Du
 
 SNUG_INLINE uint32_t snug_f32_bits(float value) {
     uint32_t bits;
@@ -112,5 +114,138 @@ SNUG_INLINE uint16_t snug_f16_from_f32(float value) {
 SNUG_INLINE uint16_t snug_f16_from_f64(double value) {
     return snug_f16_from_f32(snug_f32_from_f64_to_odd(value));
 }
+
+/* ---- Floats of up to 8 bits, in the low bits of a byte ---- */
+
+/* Reads every code as a finite number. */
+SNUG_INLINE float snug_minifloat_to_f32(uint32_t code, int exponent_bits, int mantissa_bits) {
+    const int width = exponent_bits + mantissa_bits, bias = (1 << (exponent_bits - 1)) - 1;
+    const uint32_t magnitude = code & ((1u << width) - 1), sign = code >> width << 31;
+    const float subnormal = (float)(int32_t)magnitude / (float)(1 << (bias - 1 + mantissa_bits));
+    const uint32_t normal = (magnitude << (23 - mantissa_bits)) + ((uint32_t)(127 - bias) << 23);
+    return snug_f32_from_bits(sign |
+                              (magnitude >> mantissa_bits ? normal : snug_f32_bits(subnormal)));
+}
+
+/* Magnitudes stop at code `top`, which NaN also gives. */
+SNUG_INLINE uint32_t snug_minifloat_from_f32(float value, int exponent_bits, int mantissa_bits,
+                                             uint32_t top) {
+    const int dropped = 23 - mantissa_bits;
+    const uint32_t rebias = (uint32_t)(128 - (1 << (exponent_bits - 1))) << 23;
+    const uint32_t bits = snug_f32_bits(value), magnitude = bits & 0x7FFFFFFFu;
+    /* Next to this, floats are spaced as the subnormals are, so the addition does the rounding. */
+    const uint32_t anchor = rebias + ((uint32_t)(dropped + 1) << 23);
+    const uint32_t subnormal =
+        snug_f32_bits(snug_f32_from_bits(magnitude) + snug_f32_from_bits(anchor)) - anchor;
+    const uint32_t rounded = magnitude + ((1u << (dropped - 1)) - 1) + (magnitude >> dropped & 1u);
+    const uint32_t code =
+        magnitude < rebias + (1u << 23) ? subnormal : (rounded - rebias) >> dropped;
+    return bits >> 31 << (exponent_bits + mantissa_bits) | (code < top ? code : top);
+}
+
+/* The 4- and 6-bit floats have no NaN. As in CUDA, it becomes the largest positive value. */
+
+SNUG_INLINE float snug_e2m1_to_f32(uint8_t code) { return snug_minifloat_to_f32(code, 2, 1); }
+
+SNUG_INLINE uint8_t snug_e2m1_from_f32(float value) {
+    return (uint8_t)(value == value ? snug_minifloat_from_f32(value, 2, 1, 0x07u) : 0x07u);
+}
+
+SNUG_INLINE uint8_t snug_e2m1_from_f64(double value) {
+    return snug_e2m1_from_f32(snug_f32_from_f64_to_odd(value));
+}
+
+SNUG_INLINE float snug_e2m3_to_f32(uint8_t code) { return snug_minifloat_to_f32(code, 2, 3); }
+
+SNUG_INLINE uint8_t snug_e2m3_from_f32(float value) {
+    return (uint8_t)(value == value ? snug_minifloat_from_f32(value, 2, 3, 0x1Fu) : 0x1Fu);
+}
+
+SNUG_INLINE uint8_t snug_e2m3_from_f64(double value) {
+    return snug_e2m3_from_f32(snug_f32_from_f64_to_odd(value));
+}
+
+SNUG_INLINE float snug_e3m2_to_f32(uint8_t code) { return snug_minifloat_to_f32(code, 3, 2); }
+
+SNUG_INLINE uint8_t snug_e3m2_from_f32(float value) {
+    return (uint8_t)(value == value ? snug_minifloat_from_f32(value, 3, 2, 0x1Fu) : 0x1Fu);
+}
+
+SNUG_INLINE uint8_t snug_e3m2_from_f64(double value) {
+    return snug_e3m2_from_f32(snug_f32_from_f64_to_odd(value));
+}
+
+SNUG_INLINE float snug_e4m3fn_to_f32(uint8_t code) {
+    return (code & 0x7Fu) == 0x7Fu ? snug_f32_from_bits(0x7FC00000u)
+                                   : snug_minifloat_to_f32(code, 4, 3);
+}
+
+SNUG_INLINE uint8_t snug_e4m3fn_from_f32(float value) {
+    return (uint8_t)(value == value ? snug_minifloat_from_f32(value, 4, 3, 0x7Eu) : 0x7Fu);
+}
+
+SNUG_INLINE uint8_t snug_e4m3fn_from_f64(double value) {
+    return snug_e4m3fn_from_f32(snug_f32_from_f64_to_odd(value));
+}
+
+/* Overflows to NaN. For a double, pass snug_f32_from_f64_to_odd(value). */
+SNUG_INLINE uint8_t snug_e4m3fn_from_f32_unsaturated(float value) {
+    return (uint8_t)(value == value ? snug_minifloat_from_f32(value, 4, 3, 0x7Fu) : 0x7Fu);
+}
+
+SNUG_INLINE float snug_e5m2_to_f32(uint8_t code) {
+    const uint32_t half = (code & 0x7Fu) == SNUG_NA_E5M2 ? SNUG_NA_F16 : (uint32_t)code << 8;
+    return snug_f16_to_f32((uint16_t)half);
+}
+
+SNUG_INLINE uint8_t snug_e5m2_from_f32(float value) {
+    const uint32_t nan = snug_f32_is_na(value) ? SNUG_NA_E5M2 : 0x7Fu;
+    return (uint8_t)(value == value ? snug_minifloat_from_f32(value, 5, 2, 0x7Bu) : nan);
+}
+
+SNUG_INLINE uint8_t snug_e5m2_from_f64(double value) {
+    return snug_e5m2_from_f32(snug_f32_from_f64_to_odd(value));
+}
+
+/* Overflows to infinity. For a double, pass snug_f32_from_f64_to_odd(value). */
+SNUG_INLINE uint8_t snug_e5m2_from_f32_unsaturated(float value) {
+    const uint32_t nan = snug_f32_is_na(value) ? SNUG_NA_E5M2 : 0x7Fu;
+    return (uint8_t)(value == value ? snug_minifloat_from_f32(value, 5, 2, 0x7Cu) : nan);
+}
+
+/* e8m0 is a power of two from 2^-127 to 2^127. As in CUDA, its encoders drop the sign. */
+
+SNUG_INLINE float snug_e8m0_to_f32(uint8_t code) {
+    const uint32_t top_mantissa_bit = code == 0x00u || code == 0xFFu ? 0x00400000u : 0u;
+    return snug_f32_from_bits((uint32_t)code << 23 | top_mantissa_bit);
+}
+
+/* `carry` is added to the mantissa, which is then dropped. */
+SNUG_INLINE uint8_t snug_e8m0_from_f32_carrying(float value, uint32_t carry) {
+    const uint32_t magnitude = snug_f32_bits(value) & 0x7FFFFFFFu;
+    /* 2^-127 is subnormal in f32: this puts its binade where a normal one would be. */
+    const uint32_t lowest = magnitude > 0x00400000u ? 2 * magnitude - 0x00800000u : 0u;
+    const uint32_t code = ((magnitude < 0x00800000u ? lowest : magnitude) + carry) >> 23;
+    return (uint8_t)(magnitude > 0x7F800000u ? 0xFFu : code < 0xFEu ? code : 0xFEu);
+}
+
+/* To nearest, with ties up. For a double, pass the others snug_f32_from_f64_to_odd(value). */
+SNUG_INLINE uint8_t snug_e8m0_from_f32(float value) {
+    return snug_e8m0_from_f32_carrying(value, 0x00400000u);
+}
+
+SNUG_INLINE uint8_t snug_e8m0_from_f32_up(float value) {
+    return snug_e8m0_from_f32_carrying(value, 0x007FFFFFu);
+}
+
+SNUG_INLINE uint8_t snug_e8m0_from_f32_down(float value) {
+    return snug_e8m0_from_f32_carrying(value, 0u);
+}
+
+SNUG_INLINE uint8_t snug_e8m0_from_f64(double value) {
+    return snug_e8m0_from_f32(snug_f32_from_f64_to_odd(value));
+}
+
+#include "snug/block.h"
 
 #endif

@@ -80,6 +80,23 @@ typedef enum snug_type {
     SNUG_BF16 = 131,
     SNUG_F32 = 132,
     SNUG_F64 = 133,
+    SNUG_E2M1 = 134,
+    SNUG_E2M3 = 135,
+    SNUG_E3M2 = 136,
+    SNUG_E4M3FN = 137,
+    SNUG_E5M2 = 138,
+    SNUG_E8M0 = 139,
+    /* ggml's blocks. Those from NVFP4 on can be read but not encoded. */
+    SNUG_Q8_0 = 160,
+    SNUG_Q4_0 = 161,
+    SNUG_Q4_1 = 162,
+    SNUG_Q5_0 = 163,
+    SNUG_Q5_1 = 164,
+    SNUG_MXFP4 = 165,
+    SNUG_NVFP4 = 166,
+    SNUG_Q4_K = 167,
+    SNUG_Q5_K = 168,
+    SNUG_Q6_K = 169,
     SNUG_TYPE_LIMIT = 255 /* every type, present or future, is below this */
 } snug_type;
 
@@ -87,15 +104,18 @@ typedef enum snug_kind {
     SNUG_KIND_BOOL = 1,
     SNUG_KIND_UNSIGNED = 2,
     SNUG_KIND_SIGNED = 3,
-    SNUG_KIND_FLOAT = 4
+    SNUG_KIND_FLOAT = 4,
+    SNUG_KIND_BLOCK = 5
 } snug_kind;
 
 typedef struct snug_type_info {
     const char *name; /* "u4", "bf16" */
     snug_kind kind;
-    int bits;
+    int bits;               /* of an element or, for a block type, of a block */
+    int block_length;       /* elements in a block; 1 for the other types */
     double lowest, highest; /* the finite range, rounded to the nearest double */
     bool has_nan;
+    bool can_encode;
 } snug_type_info;
 
 /* NULL if there is no such type. */
@@ -157,18 +177,21 @@ void snug_buffer_release(snug_buffer *buffer);
 /* ---- Tensors: typed views of a buffer ------------------------------------------------------ */
 
 /* Element (i, j, ...) starts at bit offset_bits + i * strides_bits[0] + j * strides_bits[1] + ...
- * where bit 0 is the lowest bit of byte 0. */
+ * where bit 0 is the lowest bit of byte 0. For a block type the shape still counts elements, but
+ * `block_axis` holds whole blocks, which start on a byte, and its stride steps from block to block.
+ */
 typedef struct snug_layout {
     snug_type type;
     int rank;
     int64_t shape[SNUG_MAX_RANK];
     int64_t strides_bits[SNUG_MAX_RANK];
     int64_t offset_bits;
+    int block_axis;  /* ignored for the other types */
     bool big_endian; /* only for elements of whole bytes that start on a byte */
     uint64_t reserved[4];
 } snug_layout;
 
-/* Row-major with no padding, at offset 0. */
+/* Row-major with no padding, at offset 0. Blocks run along the last axis. */
 snug_status snug_layout_dense(snug_type type, int rank, const int64_t *shape, snug_layout *layout);
 
 /* A new row-major tensor of zero codes. */
@@ -197,7 +220,8 @@ bool snug_tensor_is_read_only(const snug_tensor *tensor);
 void *snug_tensor_data(const snug_tensor *tensor);
 
 /* One element, at a position with one entry per axis. A set rounds as a conversion does, but a
- * value that would be clipped is an error, as is getting an integer that the value is not. */
+ * value that would be clipped is an error, as is getting an integer that the value is not,
+ * or setting one element of a block. */
 snug_status snug_get_f64(const snug_tensor *tensor, const int64_t *position, double *value);
 snug_status snug_get_i64(const snug_tensor *tensor, const int64_t *position, int64_t *value);
 snug_status snug_get_u64(const snug_tensor *tensor, const int64_t *position, uint64_t *value);
@@ -205,7 +229,8 @@ snug_status snug_set_f64(snug_tensor *tensor, const int64_t *position, double va
 snug_status snug_set_i64(snug_tensor *tensor, const int64_t *position, int64_t value);
 snug_status snug_set_u64(snug_tensor *tensor, const int64_t *position, uint64_t value);
 
-/* Views share their tensor's bytes and never copy. Mappings follow them. */
+/* Views share their tensor's bytes and never copy. Mappings follow them, and so does a block axis;
+ * a view that would cut into blocks is an error. */
 
 /* Positions start, start + step, ... along an axis, `count` in all. The step may be negative. */
 snug_status snug_slice(const snug_tensor *tensor, int axis, int64_t start, int64_t count,
@@ -262,12 +287,21 @@ typedef struct snug_report {
     uint64_t reserved[4];
 } snug_report;
 
-/* Narrowing rounds once, to nearest even. Floats overflow to infinity and integers saturate. NaN
- * is an error for a type with neither NaN nor a missing code. */
+typedef enum snug_rounding {
+    SNUG_ROUND_NEAREST = 0,
+    SNUG_ROUND_UP = 1,
+    SNUG_ROUND_DOWN = 2
+} snug_rounding;
+
+/* Narrowing rounds once, to nearest even; blocks are encoded as ggml does it. f16, bf16 and f32
+ * overflow to infinity and the other types saturate. NaN is an error for a type with neither NaN
+ * nor a missing code, and so is infinity for a block type. */
 typedef struct snug_convert_options {
     snug_run run;
-    snug_report *report; /* filled in on success */
-    bool truncate;       /* round integer codes towards zero */
+    snug_report *report;         /* filled in on success */
+    snug_rounding e8m0_rounding; /* its nearest takes ties up */
+    bool truncate;               /* round integer codes towards zero */
+    bool no_saturation;          /* e4m3fn overflows to NaN, and e5m2 to infinity */
     /* snug_copy looks for NaN before it writes, so that bad data leaves the target as it was.
      * This saves that pass. */
     bool allow_partial;
@@ -369,8 +403,21 @@ snug_status snug_index_rerank(const snug_index *index, const snug_tensor *querie
 
 /* ---- Files --------------------------------------------------------------------------------- */
 
+typedef enum snug_header {
+    SNUG_HEADER_AUTO = 0,
+    SNUG_HEADER_YES = 1,
+    SNUG_HEADER_NO = 2
+} snug_header;
+
 typedef struct snug_open_options {
     snug_run run; /* kept for loading compressed members: its context must outlive the file */
+    /* For a file that does not say: an .npy of opaque elements needs it, and a table of text is
+     * read as it. By default a table is i64 or u64 if that holds every cell exactly, else f64. */
+    snug_type type;
+    /* For a table of text. Zero works each out from the file, or fails if it is ambiguous. */
+    snug_header header;
+    char delimiter; /* ' ' is any run of spaces and tabs */
+    char decimal;   /* '.' or ',' */
     uint64_t reserved[12];
 } snug_open_options;
 
@@ -386,13 +433,17 @@ typedef struct snug_entry {
     bool has_mapping;
 } snug_entry;
 
-/* Opens .npy, .npz, safetensors or IDX, gzipped or not. Uncompressed data is mapped. */
+/* Opens .npy, .npz, safetensors, GGUF, IDX, .fvecs, .bvecs, .ivecs, PLINK .bed, CSV or TSV, gzipped
+ * or not. Uncompressed binary data is mapped. */
 snug_status snug_file_open(const char *path, const snug_open_options *options, snug_file **file);
 int64_t snug_file_count(const snug_file *file);
 /* NULL past the last entry. It belongs to the file. */
 const snug_entry *snug_file_entry(const snug_file *file, int64_t position);
 /* A read-only tensor, which may outlive the file. A NULL name takes the only tensor. */
 snug_status snug_file_tensor(const snug_file *file, const char *name, snug_tensor **tensor);
+/* The name of a position along an axis of an entry, as tables and PLINK give them; else NULL. It
+ * belongs to the file. */
+const char *snug_file_label(const snug_file *file, int64_t entry, int axis, int64_t position);
 void snug_file_release(snug_file *file);
 /* Opens a file, takes one tensor and releases the file. */
 snug_status snug_load(const char *path, const char *name, snug_tensor **tensor);
@@ -400,17 +451,23 @@ snug_status snug_load(const char *path, const char *name, snug_tensor **tensor);
 typedef struct snug_member {
     const char *name; /* NULL or "" is "tensor" in a format that needs names */
     const snug_tensor *tensor;
+    /* If set, the tensor is converted as it is written, a piece at a time: as by snug_quantize if
+     * `quantize` is set, else as by snug_convert. Their reports are filled in; their runs are not
+     * used. */
+    snug_type type;
+    const snug_convert_options *convert;
+    const snug_quantize_options *quantize;
     uint64_t reserved[6];
 } snug_member;
 
 typedef struct snug_save_options {
     snug_run run;
-    const snug_file *metadata_from; /* keeps this file's metadata, where the format can */
+    const snug_file *metadata_from; /* keeps its metadata and labels, where the format can */
     uint64_t reserved[8];
 } snug_save_options;
 
-/* The extension picks the format: .npy, .npz or .safetensors. The file appears whole or not at
- * all, and a format that cannot hold a type or a mapping refuses. */
+/* The extension picks the format: .npy, .npz, .safetensors, .gguf, .csv or .tsv. The file appears
+ * whole or not at all, and a format that cannot hold a type or a mapping refuses. */
 snug_status snug_save_all(const char *path, int64_t count, const snug_member *members,
                           const snug_save_options *options);
 snug_status snug_save(const char *path, const snug_tensor *tensor);

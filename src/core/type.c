@@ -14,19 +14,22 @@
                  : (bits) == 16 ? SNUG_CODEC_SHORT_INTEGER : SNUG_CODEC_ANY_INTEGER)
 #define HALF_RANGE(bits) ((double)(1ull << ((bits) - 1)))
 #define UNSIGNED_ROW(bits)                                                                         \
-    [SNUG_UINT(bits)] = {{"u" #bits, SNUG_KIND_UNSIGNED, bits, 0, 2 * HALF_RANGE(bits) - 1, false},\
-                         INTEGER_CODEC(bits), bits},
+    [SNUG_UINT(bits)] = {{"u" #bits, SNUG_KIND_UNSIGNED, bits, 1, 0, 2 * HALF_RANGE(bits) - 1,     \
+                          false, true}, INTEGER_CODEC(bits), bits},
 #define SIGNED_ROW(bits)                                                                           \
-    [SNUG_INT(bits)] = {{"i" #bits, SNUG_KIND_SIGNED, bits, -HALF_RANGE(bits),                     \
-                         HALF_RANGE(bits) - 1, false}, INTEGER_CODEC(bits), bits},
+    [SNUG_INT(bits)] = {{"i" #bits, SNUG_KIND_SIGNED, bits, 1, -HALF_RANGE(bits),                  \
+                         HALF_RANGE(bits) - 1, false, true}, INTEGER_CODEC(bits), bits},
+#define FLOAT_ROW(ID, name, bits, lowest, highest, has_nan, precision)                             \
+    [SNUG_##ID] = {{#name, SNUG_KIND_FLOAT, bits, 1, lowest, highest, has_nan, true},              \
+                   SNUG_CODEC_##ID, precision},
 
 const snug_type_row snug_types[SNUG_TYPE_LIMIT] = {
     UNSIGNED_ROW(1) INTEGER_WIDTHS(UNSIGNED_ROW) INTEGER_WIDTHS(SIGNED_ROW)
-    [SNUG_BOOL] = {{"bool", SNUG_KIND_BOOL,   8,           0,          1, false}, SNUG_CODEC_BOOL, 1},
-    [SNUG_F16]  = {{"f16",  SNUG_KIND_FLOAT, 16,      -65504,      65504, true}, SNUG_CODEC_F16,  11},
-    [SNUG_BF16] = {{"bf16", SNUG_KIND_FLOAT, 16, -0x1.FEp127, 0x1.FEp127, true}, SNUG_CODEC_BF16,  8},
-    [SNUG_F32]  = {{"f32",  SNUG_KIND_FLOAT, 32,    -FLT_MAX,    FLT_MAX, true}, SNUG_CODEC_F32,  24},
-    [SNUG_F64]  = {{"f64",  SNUG_KIND_FLOAT, 64,    -DBL_MAX,    DBL_MAX, true}, SNUG_CODEC_F64,  53},
+    [SNUG_BOOL] = {{"bool", SNUG_KIND_BOOL, 8, 1, 0, 1, false, true}, SNUG_CODEC_BOOL, 1},
+    FLOAT_ROW(F16,    f16,    16,      -65504,      65504,  true, 11)
+    FLOAT_ROW(BF16,   bf16,   16, -0x1.FEp127, 0x1.FEp127,  true,  8)
+    FLOAT_ROW(F32,    f32,    32,    -FLT_MAX,    FLT_MAX,  true, 24)
+    FLOAT_ROW(F64,    f64,    64,    -DBL_MAX,    DBL_MAX,  true, 53)
 };
 /* clang-format on */
 
