@@ -7,7 +7,7 @@ MAKEFLAGS += --no-print-directory
 
 configure = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) --parallel $(JOBS)
-c_files = $(shell find include src cli examples bench tests -name '*.[ch]')
+sources = find include src cli examples bench tests -name
 
 .PHONY: all demo test bench lint format clean
 
@@ -31,17 +31,17 @@ bench: $(VENV)-bench/ready
 
 lint: $(VENV)-lint/ready
 	scripts/install.sh build demo test lint
-	clang-format --dry-run --Werror $(c_files)
+	$(sources) '*.[ch]' | xargs clang-format --dry-run --Werror
 	shellcheck .ci/run scripts/*.sh
 	$(VENV)-lint/bin/ruff check
 	$(VENV)-lint/bin/ruff format --check
 	$(VENV)-lint/bin/mypy --strict bench scripts
 	$(configure)
-	printf '%s\n' $(filter %.c,$(c_files)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
+	$(sources) '*.c' | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
 
 format: $(VENV)-lint/ready
 	scripts/install.sh lint
-	clang-format -i $(c_files)
+	$(sources) '*.[ch]' | xargs clang-format -i
 	$(VENV)-lint/bin/ruff format
 
 clean:
