@@ -1,6 +1,7 @@
 #include "io/file.h"
 
 #include "core/memory.h"
+#include "core/type.h"
 #include "io/formats.h"
 #include "io/inflate.h"
 
@@ -54,16 +55,23 @@ snug_status snug_file_list(snug_file *file, const char *name, const char *file_t
     const snug_type_info *type = snug_type_describe(listing->layout.type);
     snug_file_item *item = &items[file->count++];
     item->listing = *listing;
-    if (listing->mapped) snug_tensor_retain(listing->mapped);
+    if (listing->tensor) snug_tensor_retain(listing->tensor);
     item->entry = (snug_entry){.name = copy_text(name),
                                .type_name = copy_text(type ? type->name : file_type),
                                .problem = listing->problem,
                                .type = listing->layout.type,
                                .rank = listing->layout.rank,
                                .bytes = listing->bytes,
-                               .has_mapping = listing->mapped != NULL};
+                               .has_mapping = listing->tensor && snug_tensor_mapping(listing->tensor)};
     memcpy(item->entry.shape, listing->layout.shape, sizeof item->entry.shape);
     return item->entry.name && item->entry.type_name ? SNUG_OK : SNUG_ERROR_MEMORY;
+}
+
+snug_status snug_file_list_tensor(snug_file *file, const snug_tensor *tensor) {
+    const snug_listing listing = {.layout = *snug_tensor_layout(tensor),
+                                  .tensor = (snug_tensor *)tensor,
+                                  .bytes = snug_tensor_bytes(tensor)};
+    return snug_file_list(file, "", "", &listing);
 }
 
 snug_status snug_file_add_metadata(snug_file *file, const char *key, const char *value) {
@@ -93,7 +101,7 @@ static snug_status gunzip(snug_file *file) {
     const snug_inflation job = {.input = snug_bytes_of(file->buffer),
                                 .is_gzip = true,
                                 .limit_bytes = SNUG_MAX_INFLATED_BYTES + 1,
-                                .run = &file->run};
+                                .run = &file->options.run};
     snug_buffer *inflated;
     SNUG_TRY(snug_inflate(&job, &inflated));
     snug_buffer_release(file->buffer);
@@ -138,17 +146,27 @@ static snug_status fill_file(snug_file *file, const char *path) {
     return snug_blame_file(path, as_fault_of_file(read_contents(file)));
 }
 
+static snug_status check_options(const snug_open_options *options) {
+    SNUG_CHECK_RESERVED(options);
+    SNUG_CHECK_RESERVED(&options->run);
+    if (options->type != SNUG_NO_TYPE) SNUG_TRY(snug_type_check(options->type));
+    if ((unsigned)options->header > SNUG_HEADER_NO)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%d is not a snug_header", (int)options->header);
+    if (options->decimal != '\0' && options->decimal != '.' && options->decimal != ',')
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "the decimal mark must be a point or a comma");
+    return SNUG_OK;
+}
+
 snug_status snug_file_open(const char *path, const snug_open_options *options, snug_file **file) {
     static const snug_open_options defaults;
     SNUG_NEED_RESULT(file);
     SNUG_NEED(path);
     if (!options) options = &defaults;
-    SNUG_CHECK_RESERVED(options);
-    SNUG_CHECK_RESERVED(&options->run);
+    SNUG_TRY(check_options(options));
 
     snug_file *opened = snug_alloc(1, sizeof *opened);
     if (!opened) return SNUG_ERROR_MEMORY;
-    opened->run = options->run;
+    opened->options = *options;
     const snug_status status = fill_file(opened, path);
     if (status == SNUG_OK)
         *file = opened;
@@ -162,12 +180,13 @@ void snug_file_release(snug_file *file) {
     for (int64_t i = 0; i < file->count; i++) {
         snug_free((void *)file->items[i].entry.name);
         snug_free((void *)file->items[i].entry.type_name);
-        snug_tensor_release(file->items[i].listing.mapped);
+        snug_tensor_release(file->items[i].listing.tensor);
     }
     for (int64_t i = 0; i < file->metadata_count; i++) {
         snug_free(file->metadata[i].key);
         snug_free(file->metadata[i].value);
     }
+    for (int axis = 0; axis < SNUG_LABELLED_AXES; axis++) snug_labels_clear(&file->labels[axis]);
     snug_free(file->metadata);
     snug_free(file->names);
     snug_free(file->items);
@@ -182,6 +201,11 @@ int64_t snug_file_count(const snug_file *file) { return file ? file->count : 0; 
 
 const snug_entry *snug_file_entry(const snug_file *file, int64_t position) {
     return position >= 0 && position < snug_file_count(file) ? &file->items[position].entry : NULL;
+}
+
+const char *snug_file_label(const snug_file *file, int64_t entry, int axis, int64_t position) {
+    if (!snug_file_entry(file, entry) || axis < 0 || axis >= SNUG_LABELLED_AXES) return NULL;
+    return snug_labels_get(&file->labels[axis], position);
 }
 
 /* Ends the message with the first few names. */
@@ -221,7 +245,7 @@ static snug_status inflate_tensor(const snug_file *file, const snug_listing *lis
     const snug_inflation job = {.input = member->packed,
                                 .limit_bytes = member->inflated_bytes + 1,
                                 .crc = &member->crc,
-                                .run = &file->run};
+                                .run = &file->options.run};
     snug_buffer *buffer;
     SNUG_TRY(snug_inflate(&job, &buffer));
     const snug_status status =
@@ -240,8 +264,8 @@ static snug_status load_item(const snug_file *file, const snug_file_item *item,
         return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "%s (the type is %s)", listing->problem,
                          snug_show(item->entry.type_name).text);
     if (listing->deflated.packed.size > 0) return inflate_tensor(file, listing, tensor);
-    if (!listing->mapped) return snug_tensor_view(file->buffer, &listing->layout, tensor);
-    *tensor = snug_tensor_retain(listing->mapped);
+    if (!listing->tensor) return snug_tensor_view(file->buffer, &listing->layout, tensor);
+    *tensor = snug_tensor_retain(listing->tensor);
     return SNUG_OK;
 }
 

@@ -3,9 +3,10 @@
 #define SNUG_IO_FILE_H
 
 #include "io/bytes.h"
+#include "io/labels.h"
 #include "io/text.h"
 
-enum { SNUG_MAX_FILE_TENSORS = 1000000 };
+enum { SNUG_MAX_FILE_TENSORS = 1000000, SNUG_LABELLED_AXES = 2 };
 
 /* A compressed member of an archive. */
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
 typedef struct {
     snug_layout layout; /* in the file's bytes, or in what `deflated` inflates to */
     snug_deflated deflated;
-    snug_tensor *mapped; /* the finished tensor, if it has a mapping */
+    snug_tensor *tensor; /* finished, unless it is a plain view of those bytes */
     const char *problem; /* a static string; with one, only the layout's shape counts */
     int64_t bytes;
 } snug_listing;
@@ -34,19 +35,22 @@ typedef struct {
 
 struct snug_file {
     char *path;
-    snug_run run;
+    snug_open_options options;
     snug_buffer *buffer; /* mapped, or inflated from gzip */
     snug_file_item *items;
     int64_t count, capacity;
     snug_name *names; /* sorted once the reader has finished */
     snug_metadata *metadata;
     int64_t metadata_count, metadata_capacity;
+    snug_labels labels[SNUG_LABELLED_AXES]; /* of the rows and columns of a file's only tensor */
 };
 
-/* Adds a tensor, copying the strings and retaining `mapped`. `file_type` is the file's name for
+/* Adds a tensor, copying the strings and retaining `tensor`. `file_type` is the file's name for
  * the type, used if the layout has none. */
 snug_status snug_file_list(snug_file *file, const char *name, const char *file_type,
                            const snug_listing *listing);
+/* Lists a finished tensor as the nameless one, and retains it. */
+snug_status snug_file_list_tensor(snug_file *file, const snug_tensor *tensor);
 snug_status snug_file_add_metadata(snug_file *file, const char *key, const char *value);
 
 /* Refuses counts past the limits. */

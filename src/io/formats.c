@@ -42,6 +42,12 @@ static const snug_format *find_by_extension(const char *path, size_t length) {
     return NULL;
 }
 
+/* A format with no signature can start with any bytes, so its extension overrules them. */
+static const snug_format *find_by_signature(const char *path, size_t length, snug_bytes start) {
+    const snug_format *named = find_by_extension(path, length);
+    return named && !named->recognises ? NULL : find_by_content(start);
+}
+
 static snug_status check_built_in(const snug_format *format) {
     if (!format->missing_package) return SNUG_OK;
     return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "to use %s files, install %s and build snug again",
@@ -60,7 +66,7 @@ snug_status snug_format_to_read(const char *path, snug_bytes start, const snug_f
     size_t length = strlen(path);
     if (snug_ends_with(path, length, ".gz")) length -= strlen(".gz");
     if (start.size == 0) return SNUG_FAIL(SNUG_ERROR_FORMAT, "the file is empty");
-    *format = find_by_content(start);
+    *format = find_by_signature(path, length, start);
     if (!*format) *format = find_by_extension(path, length);
     if (*format) return check_built_in(*format);
 

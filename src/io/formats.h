@@ -19,7 +19,7 @@ typedef struct {
 } snug_format;
 
 bool snug_is_gzip(snug_bytes start);
-/* Goes by the content and, failing that, by the extension. */
+/* Goes by the content or, for a format with no signature, by the extension, also behind .gz. */
 snug_status snug_format_to_read(const char *path, snug_bytes start, const snug_format **format);
 snug_status snug_format_to_write(const char *path, const snug_format **format);
 

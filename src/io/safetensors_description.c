@@ -259,12 +259,12 @@ static snug_status list_member(snug_file *file, const snug_store *store, const c
         if (self.parts[role].stored && self.parts[role].listing.layout.type == SNUG_NO_TYPE)
             listing.problem = "it uses a type that this version of snug lacks";
     if (self.mapping && !listing.problem) {
-        SNUG_TRY(assemble(file, &self, &listing.mapped));
-        listing.bytes = snug_tensor_bytes(listing.mapped);
+        SNUG_TRY(assemble(file, &self, &listing.tensor));
+        listing.bytes = snug_tensor_bytes(listing.tensor);
     }
     const snug_status status =
         snug_file_list(file, member->string, self.parts[SNUG_CODES].type_name, &listing);
-    snug_tensor_release(listing.mapped);
+    snug_tensor_release(listing.tensor);
     return status;
 }
 
