@@ -37,6 +37,18 @@ class RunOptions(ctypes.Structure):
     _fields_ = [("run", Run), ("defaults", c_uint64 * 64)]
 
 
+class ConvertOptions(ctypes.Structure):
+    _fields_ = [
+        ("run", Run),
+        ("report", c_void_p),
+        ("e8m0_rounding", c_int),
+        ("truncate", c_bool),
+        ("no_saturation", c_bool),
+        ("allow_partial", c_bool),
+        ("reserved", c_uint64 * 6),
+    ]
+
+
 class IndexOptions(ctypes.Structure):
     _fields_ = [("metric", c_int), ("reserved", c_uint64 * 12)]
 
@@ -63,6 +75,11 @@ RESULT_TYPES: dict[str, Any] = {
 }
 
 
+def load_library(build: Path, name: str) -> ctypes.CDLL:
+    extension = "dylib" if sys.platform == "darwin" else "so"
+    return ctypes.CDLL(str(build.resolve() / f"lib{name}.{extension}"))
+
+
 class Handle:
     """Owns a tensor or an index, and keeps alive the Python objects whose memory it borrows."""
 
@@ -76,11 +93,11 @@ class Snug:
     """The shared library of one build, run on a fixed number of threads."""
 
     def __init__(self, build: Path, threads: int) -> None:
-        name = "libsnug.dylib" if sys.platform == "darwin" else "libsnug.so"
-        self._c = ctypes.CDLL(str(build.resolve() / name))
+        self._c = load_library(build, "snug")
         for function, result in RESULT_TYPES.items():
             getattr(self._c, function).restype = result
         self._options = byref(RunOptions(Run(threads=threads)))
+        self._copy_options = byref(ConvertOptions(Run(threads=threads), allow_partial=True))
 
     def describe(self) -> str:
         kernels = self._c.snug_device_describe(None).contents.description
@@ -91,6 +108,15 @@ class Snug:
         element = self._find("type", f"{array.dtype.kind}{8 * array.itemsize}")
         data, shape = c_void_p(array.ctypes.data), (c_int64 * array.ndim)(*array.shape)
         return self._tensor("tensor_wrap_const", data, element, array.ndim, shape, borrowed=array)
+
+    def view(self, array: Array, type_name: str, count: int) -> Handle:
+        """A writable vector of `count` elements in the bytes of a contiguous array."""
+        data, element = c_void_p(array.ctypes.data), self._find("type", type_name)
+        return self._tensor("tensor_wrap", data, element, 1, byref(c_int64(count)), borrowed=array)
+
+    def copy(self, source: Handle, target: Handle) -> None:
+        """In one pass, with allow_partial."""
+        self._call("copy", source, target, self._copy_options)
 
     def to_numpy(self, tensor: Handle, dtype: type[np.generic]) -> Array:
         """A copy of a row-major tensor whose type is `dtype`."""

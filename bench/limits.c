@@ -1,8 +1,10 @@
 /* Measures what this machine can do at most: the rate of each kernel's innermost instructions with
- * no loads and no bookkeeping, and the rate of reading memory.
+ * no loads and no bookkeeping, and the rates of reading and copying memory.
  *
  * Usage: bench_limits THREADS. Prints lines of measure, units a second, and instructions. SNUG_ISA
  * caps the instruction set, as it does for the library. */
+#include "copy.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,14 +23,20 @@ enum { AVX2 = 1, AVX512 = 2, VNNI = 4, VPOPCNT = 8 };
 typedef struct probe {
     const char *measure, *instructions;
     unsigned needs;
-    double (*run)(const void *memory); /* returns the units of work that it did */
+    double (*run)(void *memory); /* returns the units of work that it did */
 } probe;
 
-static double read_portable(const void *memory) {
+static double read_portable(void *memory) {
     const uint64_t *words = memory;
     uint64_t sum = 0;
     for (size_t i = 0; i < BYTES_PER_THREAD / sizeof *words; i++) sum ^= words[i];
     __asm__ volatile("" : : "r"(sum));
+    return BYTES_PER_THREAD;
+}
+
+/* Counts the bytes read and those written. */
+static double copy_half(void *memory) {
+    stream_copy((char *)memory + BYTES_PER_THREAD / 2, memory, BYTES_PER_THREAD / 2);
     return BYTES_PER_THREAD;
 }
 
@@ -41,7 +49,7 @@ static double read_portable(const void *memory) {
 /* Defines a probe of one update of `sum` from `a` and `b`, worth `units`. It runs in enough
  * independent chains to hide its latency. */
 #define PROBE(name, features, vector, units, update)                                               \
-    TARGET(features) static double name(const void *memory) {                                      \
+    TARGET(features) static double name(void *memory) {                                            \
         vector a = *(const vector *)memory, b = a, sums[CHAINS] = {0};                             \
         OPAQUE(b);                                                                                 \
         for (int step = 0; step < STEPS; step++) {                                                 \
@@ -72,7 +80,7 @@ PROBE(nibbles_256, "avx2", __m256i, 128,
       _mm256_add_epi8(sum, _mm256_shuffle_epi8(b, _mm256_xor_si256(a, b))))
 
 /* Several streams at once keep more cache misses in flight than one does. */
-TARGET("avx2") static double read_256(const void *memory) {
+TARGET("avx2") static double read_256(void *memory) {
     enum { STREAMS = 4, LENGTH = BYTES_PER_THREAD / sizeof(__m256i) / STREAMS };
     const __m256i *vectors = memory;
     __m256i sum = _mm256_setzero_si256();
@@ -129,7 +137,7 @@ static double now_seconds(void) {
 typedef struct worker {
     pthread_t thread;
     const probe *task;
-    const void *memory;
+    void *memory;
     double deadline, units;
 } worker;
 
@@ -139,7 +147,7 @@ static void *work(void *argument) {
     return NULL;
 }
 
-static double measure_once(const probe *task, int threads, const char *memory) {
+static double measure_once(const probe *task, int threads, char *memory) {
     worker workers[MAX_THREADS];
     const double start = now_seconds();
     for (int i = 0; i < threads; i++) {
@@ -158,7 +166,7 @@ static double measure_once(const probe *task, int threads, const char *memory) {
     return units / (now_seconds() - start);
 }
 
-static double best_rate(const probe *task, int threads, const char *memory) {
+static double best_rate(const probe *task, int threads, char *memory) {
     double best = 0;
     for (int round = 0; round < ROUNDS; round++) {
         const double rate = measure_once(task, threads, memory);
@@ -189,6 +197,8 @@ int main(int argc, char **argv) {
         printf("%s\t%.4g\t%s\n", measured, best_rate(task, (int)threads, memory),
                task->instructions);
     }
+    const probe copy = {.run = copy_half};
+    printf("copy\t%.4g\t%s\n", best_rate(&copy, (int)threads, memory), stream_copy_instructions());
     free(memory);
     return 0;
 }

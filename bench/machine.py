@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-UNITS = {"f32": "MAC", "dot8": "MAC", "dot4": "MAC", "popcount": "bit", "read": "B"}
+UNITS = {"f32": "MAC", "dot8": "MAC", "dot4": "MAC", "popcount": "bit", "read": "B", "copy": "B"}
 
 
 class Limit(NamedTuple):

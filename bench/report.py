@@ -23,21 +23,23 @@ class Report:
         print(f"\n{title}", flush=True)
 
     def line(self, label: str, text: str) -> None:
-        print(f"  {label:<10}{text}", flush=True)
+        print(f"  {label:<11}{text}", flush=True)
 
     def target(self, label: str, result: str, target: str, met: bool) -> None:
         self.line(label, f"{result}; target {target}: {'met' if met else 'MISSED'}")
         if not met:
             self._missed.append(f"{self._case} ({label})")
 
-    def ratio(self, ratios: Sequence[float], target: float, at_most: bool = False) -> None:
+    def ratio(
+        self, ratios: Sequence[float], target: float, at_most: bool = False, label: str = "ratio"
+    ) -> None:
         """Judges the median of the rounds' ratios."""
         median = statistics.median(ratios)
         result = f"{median:.2f}x (rounds: {' '.join(f'{ratio:.2f}' for ratio in ratios)})"
         if at_most:
-            self.target("ratio", result, f"at most {target:g}x", median <= target)
+            self.target(label, result, f"at most {target:g}x", median <= target)
         else:
-            self.target("ratio", result, f"{target:g}x", median >= target)
+            self.target(label, result, f"{target:g}x", median >= target)
 
     def share(self, rate: float, measures: Sequence[str]) -> None:
         """A rate as a share of the highest of the limits that could apply to it."""
