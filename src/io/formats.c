@@ -1,5 +1,7 @@
 #include "io/formats.h"
 
+#include "io/table.h"
+
 #ifdef SNUG_WITH_LIBCJSON
 #define SAFETENSORS .read = snug_safetensors_read, .write = snug_safetensors_write
 #else
@@ -10,6 +12,12 @@
 #define NPZ .read = snug_npz_read, .write = snug_npz_write
 #else
 #define NPZ .missing_package = "libzip-dev"
+#endif
+
+#ifdef SNUG_WITH_LIBCSV
+#define TABLE(writer) .read = snug_table_read, .write = (writer)
+#else
+#define TABLE(writer) .missing_package = "libcsv-dev"
 #endif
 
 /* A 64-bit length that fits 32 bits, then a JSON object. */
@@ -27,6 +35,9 @@ static const snug_format formats[] = {
     {".npy", ".npy", snug_npy_recognise, .read = snug_npy_read, .write = snug_npy_write},
     {".npz", ".npz", is_zip, NPZ},
     {"IDX", NULL, snug_idx_recognise, .read = snug_idx_read},
+    {"CSV", ".csv", NULL, TABLE(snug_csv_write)},
+    {"TSV", ".tsv", NULL, TABLE(snug_tsv_write)},
+    {"text", ".txt", NULL, TABLE(NULL)},
 };
 
 static const snug_format *find_by_content(snug_bytes start) {

@@ -13,3 +13,12 @@ if(PKG_CONFIG_FOUND)
     endif()
   endforeach()
 endif()
+
+# libcsv has no pkg-config file.
+find_path(SNUG_LIBCSV_INCLUDE csv.h)
+find_library(SNUG_LIBCSV_LIBRARY csv)
+if(SNUG_LIBCSV_INCLUDE AND SNUG_LIBCSV_LIBRARY)
+  target_compile_definitions(snug_objects PRIVATE SNUG_WITH_LIBCSV)
+  target_include_directories(snug_objects PRIVATE ${SNUG_LIBCSV_INCLUDE})
+  list(APPEND snug_libraries ${SNUG_LIBCSV_LIBRARY})
+endif()

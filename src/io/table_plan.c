@@ -1,0 +1,151 @@
+/* Finds a table's delimiter and decimal mark. */
+#include "io/table_plan.h"
+
+#include "core/memory.h"
+
+#ifdef SNUG_WITH_LIBCSV
+
+/* ---- The delimiter ---- */
+
+/* The share of a row's cells that are values, leaving out a label. */
+static double row_score(const snug_outline *row, char delimiter) {
+    if (!snug_outline_has_values(row)) return 0;
+    const bool has_label = row->first_kind == SNUG_CELL_WORD || row->last_kind == SNUG_CELL_WORD;
+    const int64_t values = row->count[SNUG_CELL_NUMBER] + row->count[SNUG_CELL_MISSING];
+    /* A comma or a space may be inside a cell, and cutting there makes labels out of numbers. */
+    const double doubt = has_label && (delimiter == ',' || delimiter == ' ') ? 0.01 : 0;
+    return (double)values / (double)(row->cells - has_label) - doubt;
+}
+
+/* Negative if the delimiter is not between any values. */
+static double sample_score(const snug_sample *sample, char delimiter) {
+    double total = 0;
+    bool is_used = delimiter == SNUG_NO_DELIMITER;
+    for (const snug_outline *row = sample->rows; row < sample->rows + sample->count; row++) {
+        total += row_score(row, delimiter);
+        is_used |= row->cells > 1 && snug_outline_has_values(row);
+    }
+    return is_used ? total / (double)snug_max(sample->count, 1) : -1;
+}
+
+/* Takes the one that leaves the most values; the earlier in the list, if two leave as many. */
+static snug_status find_delimiter(snug_table_plan *plan, snug_sample *sample) {
+    static const char usual[] = {'\t', ';', '|', ',', ' ', SNUG_NO_DELIMITER};
+    static const char with_decimal_comma[] = {'\t', ';', '|', ' ', SNUG_NO_DELIMITER, ','};
+    double best = -1;
+    for (size_t i = 0; i < SNUG_COUNT_OF(usual); i++) {
+        const char delimiter = (plan->decimal == ',' ? with_decimal_comma : usual)[i];
+        if (delimiter != SNUG_NO_DELIMITER && !memchr(plan->text.data, delimiter, plan->text.size))
+            continue;
+        /* Other faults come from the wrong delimiter, or are met again with the right one. */
+        if (snug_sample_rows(plan->text, delimiter, sample) == SNUG_ERROR_MEMORY)
+            return SNUG_ERROR_MEMORY;
+        const double score = sample_score(sample, delimiter);
+        if (score > best) best = score, plan->delimiter = delimiter;
+    }
+    return SNUG_OK;
+}
+
+/* ---- Commas that may be decimal marks ---- */
+
+/* The first cell that can be read in two ways, while no other has settled the matter. */
+typedef struct {
+    snug_table_plan *plan;
+    bool settled;
+    int64_t line;
+    snug_shown text;
+} doubt;
+
+static void note_doubt(doubt *found, const snug_row *row, const char *text) {
+    if (found->line != 0) return;
+    found->line = row->place.line;
+    found->text = snug_show(text);
+}
+
+static snug_status look_for_two_columns(void *context, const snug_row *row, bool *enough) {
+    doubt *found = context;
+    snug_numeral numeral;
+    const char *text = snug_cell_at(row, 0);
+    *enough = found->settled = !snug_numeral_parse(text, ',', &numeral);
+    if (strchr(text, ',')) note_doubt(found, row, text);
+    return SNUG_OK;
+}
+
+/* Fails if every line of the body, such as 1,5, is also a single number. */
+static snug_status check_commas_delimit(snug_table_plan *plan) {
+    if (plan->has_header && plan->end > 1) return SNUG_OK;
+    doubt found = {.plan = plan};
+    const snug_status status =
+        snug_visit_rows(plan->text, plan->body, SNUG_NO_DELIMITER, look_for_two_columns, &found);
+    if (status == SNUG_ERROR_MEMORY) return status;
+    if (status != SNUG_OK || found.settled || found.line == 0) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_FORMAT,
+                     "line %lld: '%s' may be two columns or one number with a decimal comma: say "
+                     "which with --delimiter , or --decimal ,",
+                     (long long)found.line, found.text.text);
+}
+
+/* ---- The decimal mark ---- */
+
+static snug_status look_for_decimal(void *context, const snug_row *row, bool *enough) {
+    doubt *found = context;
+    snug_table_plan *plan = found->plan;
+    for (int64_t column = row->filled_from; column < row->filled_to && !*enough; column++) {
+        const char *text = snug_cell_at(row, column);
+        if (column == plan->label_column || !strpbrk(text, ".,")) continue;
+        snug_numeral numeral;
+        const bool point = snug_numeral_parse(text, '.', &numeral);
+        const bool comma = snug_numeral_parse(text, ',', &numeral);
+        if (point != comma) {
+            plan->decimal = point ? '.' : ',';
+            plan->decimal_line = row->place.line;
+            *enough = found->settled = true;
+        } else if (point && (strchr(text, ',') || plan->delimiter == ';')) {
+            /* Semicolons come from the places where a point sets off thousands. */
+            note_doubt(found, row, text);
+        }
+    }
+    return SNUG_OK;
+}
+
+static snug_status find_decimal(snug_table_plan *plan) {
+    plan->decimal = '.';
+    const char sign_of_commas = plan->delimiter == ',' ? '"' : ',';
+    if (plan->delimiter != ';' && !memchr(plan->text.data, sign_of_commas, plan->text.size))
+        return SNUG_OK;
+    doubt found = {.plan = plan};
+    SNUG_TRY(snug_visit_rows(plan->text, plan->body, plan->delimiter, look_for_decimal, &found));
+    if (found.settled || found.line == 0) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_FORMAT,
+                     "line %lld: '%s' may have a decimal mark or a thousands separator: name the "
+                     "decimal mark with --decimal . or --decimal ,",
+                     (long long)found.line, found.text.text);
+}
+
+/* ---- The whole plan ---- */
+
+static snug_status fill_plan(const snug_open_options *options, snug_sample *sample,
+                             snug_table_plan *plan) {
+    if (!options->delimiter) SNUG_TRY(find_delimiter(plan, sample));
+    SNUG_TRY(snug_sample_rows(plan->text, plan->delimiter, sample));
+    SNUG_TRY(snug_find_body(sample, options->header, plan));
+    if (options->decimal) return SNUG_OK;
+    if (!options->delimiter && plan->delimiter == ',') SNUG_TRY(check_commas_delimit(plan));
+    return find_decimal(plan);
+}
+
+snug_status snug_plan_table(snug_bytes text, const snug_open_options *options,
+                            snug_table_plan *plan) {
+    *plan = (snug_table_plan){
+        .text = text, .delimiter = options->delimiter, .decimal = options->decimal};
+    if (options->delimiter && !strchr("\t ,;|:/!$%&*=@\\^_`~", options->delimiter))
+        return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
+                         "the delimiter must be a tab, a space, or a sign that no number has");
+    snug_sample *sample = snug_alloc(1, sizeof *sample);
+    if (!sample) return SNUG_ERROR_MEMORY;
+    const snug_status status = fill_plan(options, sample, plan);
+    snug_free(sample);
+    return status;
+}
+
+#endif
