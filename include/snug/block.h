@@ -2,13 +2,11 @@
  *
  * Every field is bytes, so a block may lie at any address. Scales named d, m and dmin are
  * little-endian f16. snug_TYPE_value gives element i of a block, and snug_TYPE_decode all of it.
- * Each product here is exact, so fusing it with an addition changes nothing. */
+ * Each product here is exact, so no compiler changes a result by fusing it with an addition. */
 #include "snug/number.h"
 
 #ifndef SNUG_BLOCK_H
 #define SNUG_BLOCK_H
-
-#include <math.h>
 
 /* clang-format off */
 typedef struct { uint8_t d[2], qs[32]; } snug_block_q8_0;
@@ -53,31 +51,30 @@ SNUG_INLINE float snug_block_half_e8m0(uint8_t e) {
 }
 
 SNUG_INLINE float snug_q8_0_value(const snug_block_q8_0 *block, int i) {
-    return fmaf(snug_block_half(block->d), (float)(int8_t)block->qs[i], -0.0f);
+    return snug_block_half(block->d) * (float)(int8_t)block->qs[i];
 }
 
 SNUG_INLINE float snug_q4_0_value(const snug_block_q4_0 *block, int i) {
-    return fmaf(snug_block_half(block->d), (float)(snug_block_nibble(block->qs, 16, i) - 8), -0.0f);
+    return snug_block_half(block->d) * (float)(snug_block_nibble(block->qs, 16, i) - 8);
 }
 
 SNUG_INLINE float snug_q4_1_value(const snug_block_q4_1 *block, int i) {
-    return fmaf(snug_block_half(block->d), (float)snug_block_nibble(block->qs, 16, i),
-                snug_block_half(block->m));
+    return snug_block_half(block->d) * (float)snug_block_nibble(block->qs, 16, i) +
+           snug_block_half(block->m);
 }
 
 SNUG_INLINE float snug_q5_0_value(const snug_block_q5_0 *block, int i) {
-    return fmaf(snug_block_half(block->d),
-                (float)(snug_block_five_bits(block->qs, block->qh, i) - 16), -0.0f);
+    return snug_block_half(block->d) * (float)(snug_block_five_bits(block->qs, block->qh, i) - 16);
 }
 
 SNUG_INLINE float snug_q5_1_value(const snug_block_q5_1 *block, int i) {
-    return fmaf(snug_block_half(block->d), (float)snug_block_five_bits(block->qs, block->qh, i),
-                snug_block_half(block->m));
+    return snug_block_half(block->d) * (float)snug_block_five_bits(block->qs, block->qh, i) +
+           snug_block_half(block->m);
 }
 
 SNUG_INLINE float snug_mxfp4_value(const snug_block_mxfp4 *block, int i) {
     const int doubled = snug_block_doubled_e2m1(snug_block_nibble(block->qs, 16, i));
-    return fmaf(snug_block_half_e8m0(block->e), (float)doubled, -0.0f);
+    return snug_block_half_e8m0(block->e) * (float)doubled;
 }
 
 /* ggml ignores the sign of a scale, and reads 0x7F as zero. */
@@ -87,7 +84,7 @@ SNUG_INLINE float snug_nvfp4_half_scale(uint8_t code) {
 
 SNUG_INLINE float snug_nvfp4_value(const snug_block_nvfp4 *block, int i) {
     const int doubled = snug_block_doubled_e2m1(snug_block_nibble(block->qs, 8, i));
-    return fmaf(snug_nvfp4_half_scale(block->scales[i / 16]), (float)doubled, -0.0f);
+    return snug_nvfp4_half_scale(block->scales[i / 16]) * (float)doubled;
 }
 
 /* The 6-bit scale (which = 0) or minimum (which = 1) of a group of 32 in q4_k and q5_k. */
@@ -98,8 +95,8 @@ SNUG_INLINE float snug_block_k_factor(const uint8_t *scales, int group, int whic
 
 SNUG_INLINE float snug_block_k_value(const uint8_t *d, const uint8_t *dmin, const uint8_t *scales,
                                      int i, int code) {
-    return fmaf(snug_block_half(d) * snug_block_k_factor(scales, i / 32, 0), (float)code,
-                -snug_block_half(dmin) * snug_block_k_factor(scales, i / 32, 1));
+    return snug_block_half(d) * snug_block_k_factor(scales, i / 32, 0) * (float)code -
+           snug_block_half(dmin) * snug_block_k_factor(scales, i / 32, 1);
 }
 
 SNUG_INLINE float snug_q4_k_value(const snug_block_q4_k *block, int i) {
@@ -115,8 +112,7 @@ SNUG_INLINE float snug_q5_k_value(const snug_block_q5_k *block, int i) {
 SNUG_INLINE float snug_q6_k_value(const snug_block_q6_k *block, int i) {
     const int top = block->qh[i / 128 * 32 + i % 32] >> (i % 128 / 32 * 2) & 3;
     const int code = snug_block_nibble(block->ql, 64, i) | top << 4;
-    return fmaf(snug_block_half(block->d) * (float)(int8_t)block->scales[i / 16],
-                (float)(code - 32), -0.0f);
+    return snug_block_half(block->d) * (float)(int8_t)block->scales[i / 16] * (float)(code - 32);
 }
 
 #define SNUG_BLOCK_DECODER(type, length)                                                           \

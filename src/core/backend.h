@@ -7,19 +7,28 @@
 /* ---- Conversion ---- */
 
 /* Stores `count` values, in row-major order. The target does not alias what is read and, if the
- * count is large, its row-major order ascends in memory. */
+ * count is large, its axes run from the longest stride to the shortest. A target of blocks has
+ * them along its last axis, and the transfer covers whole ones. */
 typedef struct {
     const snug_tensor *source, *target;
     int64_t source_first, target_first, count;
     const snug_tensor *cuts; /* if set, it has the source's shape, and source > cut is stored */
-    bool truncate;
+    bool truncate, no_saturation;
+    snug_rounding e8m0_rounding;
     bool dry_run; /* tally, but store nothing */
 } snug_transfer;
 
 typedef struct {
     int64_t clipped;
-    int64_t refused; /* NaNs that the target cannot hold */
+    int64_t refused; /* NaNs that the target cannot hold, or blocks that it cannot scale */
 } snug_tally;
+
+/* Whether a transfer moves codes as they are. */
+static inline bool snug_transfer_keeps_codes(const snug_transfer *transfer) {
+    const snug_tensor *source = transfer->source, *target = transfer->target;
+    return source->type == target->type && !source->mapped && !target->mapped && !transfer->cuts &&
+           source->block_spacing == 1;
+}
 
 /* ---- Search ---- */
 

@@ -32,30 +32,60 @@ snug_status snug_shape_check(int rank, const int64_t *shape, int64_t *count) {
     return SNUG_OK;
 }
 
+int snug_block_axis(const snug_layout *layout) {
+    return snug_types[layout->type].info.kind == SNUG_KIND_BLOCK ? layout->block_axis : -1;
+}
+
+snug_layout snug_layout_of_codes(const snug_layout *layout) {
+    snug_layout codes = *layout;
+    const int axis = snug_block_axis(layout);
+    if (axis >= 0) codes.shape[axis] /= snug_types[layout->type].info.block_length;
+    return codes;
+}
+
+static snug_status check_blocks(const snug_layout *layout) {
+    const snug_type_info *type = &snug_types[layout->type].info;
+    if (type->kind != SNUG_KIND_BLOCK) return SNUG_OK;
+    const int axis = layout->block_axis;
+    if (axis >= 0 && axis < layout->rank && layout->shape[axis] % type->block_length == 0)
+        return SNUG_OK;
+    return SNUG_FAIL(
+        SNUG_ERROR_SHAPE, "%s needs whole blocks of %d elements along axis %d, but the shape is %s",
+        type->name, type->block_length, axis, snug_shape_text(layout->rank, layout->shape).text);
+}
+
 snug_status snug_layout_dense(snug_type type, int rank, const int64_t *shape, snug_layout *layout) {
     SNUG_NEED(layout);
     SNUG_TRY(snug_type_check(type));
     int64_t count;
     SNUG_TRY(snug_shape_check(rank, shape, &count));
     snug_layout dense = {.type = type, .rank = rank};
+    if (snug_types[type].info.kind == SNUG_KIND_BLOCK && rank > 0) dense.block_axis = rank - 1;
+    for (int axis = 0; axis < rank; axis++) dense.shape[axis] = shape[axis];
+    SNUG_TRY(check_blocks(&dense));
+    const snug_layout codes = snug_layout_of_codes(&dense);
     int64_t stride_bits = snug_types[type].info.bits;
     for (int axis = rank - 1; axis >= 0; axis--) {
-        dense.shape[axis] = shape[axis];
         dense.strides_bits[axis] = stride_bits;
-        stride_bits *= snug_max(shape[axis], 1);
+        if (__builtin_mul_overflow(stride_bits, snug_max(codes.shape[axis], 1), &stride_bits))
+            return too_large(rank, shape);
     }
     *layout = dense;
     return SNUG_OK;
 }
 
-static snug_status check_byte_order(const snug_layout *layout) {
-    if (!layout->big_endian) return SNUG_OK;
-    bool whole_bytes = snug_types[layout->type].info.bits % 8 == 0 && layout->offset_bits % 8 == 0;
-    for (int axis = 0; axis < layout->rank; axis++)
-        whole_bytes &= layout->shape[axis] <= 1 || layout->strides_bits[axis] % 8 == 0;
-    if (whole_bytes) return SNUG_OK;
-    return SNUG_FAIL(SNUG_ERROR_ARGUMENT,
-                     "big-endian elements must be whole bytes that start on a byte");
+static snug_status check_alignment(const snug_layout *codes) {
+    const snug_type_info *type = &snug_types[codes->type].info;
+    bool whole_bytes = type->bits % 8 == 0 && codes->offset_bits % 8 == 0;
+    for (int axis = 0; axis < codes->rank; axis++)
+        whole_bytes &= codes->shape[axis] <= 1 || codes->strides_bits[axis] % 8 == 0;
+    if (type->kind == SNUG_KIND_BLOCK && (codes->big_endian || !whole_bytes))
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%s blocks must be little-endian and start on a byte",
+                         type->name);
+    if (codes->big_endian && !whole_bytes)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT,
+                         "big-endian elements must be whole bytes that start on a byte");
+    return SNUG_OK;
 }
 
 static bool is_in_range(int64_t bits) { return bits >= -SNUG_MAX_BITS && bits <= SNUG_MAX_BITS; }
@@ -77,8 +107,10 @@ snug_status snug_layout_check(const snug_layout *layout, int64_t buffer_bytes, i
     SNUG_CHECK_RESERVED(layout);
     SNUG_TRY(snug_type_check(layout->type));
     SNUG_TRY(snug_shape_check(layout->rank, layout->shape, count));
-    SNUG_TRY(check_byte_order(layout));
-    if (extent_overflows(layout))
+    SNUG_TRY(check_blocks(layout));
+    const snug_layout codes = snug_layout_of_codes(layout);
+    SNUG_TRY(check_alignment(&codes));
+    if (extent_overflows(&codes))
         return SNUG_FAIL(SNUG_ERROR_BOUNDS,
                          "the view lies outside its buffer: its offset or strides overflow");
     if (*count == 0) return SNUG_OK;
@@ -98,17 +130,17 @@ snug_status snug_layout_check(const snug_layout *layout, int64_t buffer_bytes, i
 }
 
 void snug_layout_extent(const snug_layout *layout, int64_t *first, int64_t *end) {
-    *first = layout->offset_bits;
-    *end = layout->offset_bits + snug_types[layout->type].info.bits;
-    for (int axis = 0; axis < layout->rank; axis++) {
-        const int64_t reach = (layout->shape[axis] - 1) * layout->strides_bits[axis];
+    const snug_layout codes = snug_layout_of_codes(layout);
+    *first = codes.offset_bits;
+    *end = codes.offset_bits + snug_types[codes.type].info.bits;
+    for (int axis = 0; axis < codes.rank; axis++) {
+        const int64_t reach = (codes.shape[axis] - 1) * codes.strides_bits[axis];
         *(reach < 0 ? first : end) += reach;
     }
 }
 
-void snug_layout_memory_order(const snug_layout *layout, int *order) {
-    const int64_t *strides = layout->strides_bits;
-    for (int axis = 0; axis < layout->rank; axis++) {
+static void sort_by_stride(int rank, const int64_t *strides, int *order) {
+    for (int axis = 0; axis < rank; axis++) {
         int place = axis;
         for (; place > 0 && llabs(strides[order[place - 1]]) < llabs(strides[axis]); place--)
             order[place] = order[place - 1];
@@ -116,13 +148,21 @@ void snug_layout_memory_order(const snug_layout *layout, int *order) {
     }
 }
 
+void snug_layout_memory_order(const snug_layout *layout, int *order) {
+    int64_t strides[SNUG_MAX_RANK] = {0};
+    for (int axis = 0; axis < layout->rank; axis++)
+        strides[axis] = axis == snug_block_axis(layout) ? 0 : llabs(layout->strides_bits[axis]) + 1;
+    sort_by_stride(layout->rank, strides, order);
+}
+
 bool snug_layout_may_overlap(const snug_layout *layout) {
-    int order[SNUG_MAX_RANK];
-    snug_layout_memory_order(layout, order);
-    int64_t inner_bits = snug_types[layout->type].info.bits;
-    for (int place = layout->rank - 1; place >= 0; place--) {
-        const int64_t size = layout->shape[order[place]];
-        const int64_t stride_bits = llabs(layout->strides_bits[order[place]]);
+    const snug_layout codes = snug_layout_of_codes(layout);
+    int order[SNUG_MAX_RANK] = {0};
+    sort_by_stride(codes.rank, codes.strides_bits, order);
+    int64_t inner_bits = snug_types[codes.type].info.bits;
+    for (int place = codes.rank - 1; place >= 0; place--) {
+        const int64_t size = codes.shape[order[place]];
+        const int64_t stride_bits = llabs(codes.strides_bits[order[place]]);
         if (size <= 1) continue;
         if (stride_bits < inner_bits) return true;
         inner_bits += (size - 1) * stride_bits;
@@ -132,9 +172,10 @@ bool snug_layout_may_overlap(const snug_layout *layout) {
 
 snug_walk snug_layout_walk(const snug_layout *layout) {
     const snug_walk single = {1, {1}, {snug_types[layout->type].info.bits}};
+    const snug_layout codes = snug_layout_of_codes(layout);
     snug_walk walk = {0};
     for (int axis = 0; axis < layout->rank; axis++) {
-        const int64_t size = layout->shape[axis], stride_bits = layout->strides_bits[axis];
+        const int64_t size = codes.shape[axis], stride_bits = codes.strides_bits[axis];
         if (size == 0) return single;
         if (size == 1) continue;
         if (walk.rank > 0 && walk.strides_bits[walk.rank - 1] == size * stride_bits)

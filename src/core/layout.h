@@ -4,8 +4,8 @@
 
 #include "core/base.h"
 
-/* A layout's row-major order in as few axes as give it: at least one, and none of size 1 unless
- * it is the only one. */
+/* The row-major order of a layout's codes, in as few axes as give it: at least one, and none of
+ * size 1 unless it is the only one. */
 typedef struct {
     int rank;
     int64_t shape[SNUG_MAX_RANK];
@@ -19,10 +19,16 @@ snug_status snug_shape_check(int rank, const int64_t *shape, int64_t *count);
  * only layouts that have passed. */
 snug_status snug_layout_check(const snug_layout *layout, int64_t buffer_bytes, int64_t *count);
 
+/* The axis that holds blocks, or -1. */
+int snug_block_axis(const snug_layout *layout);
+
+/* The layout with its block axis counted in blocks, so that shape and strides both count codes. */
+snug_layout snug_layout_of_codes(const snug_layout *layout);
+
 /* The bits from *first up to *end hold every element of a layout that has any. */
 void snug_layout_extent(const snug_layout *layout, int64_t *first, int64_t *end);
 
-/* The axes from the longest stride to the shortest. */
+/* The axes from the longest stride to the shortest, but with a block axis last. */
 void snug_layout_memory_order(const snug_layout *layout, int *order);
 
 /* False if each axis steps past all the axes with shorter strides. */

@@ -9,6 +9,8 @@ static snug_status check_companion(const snug_tensor *tensor, const snug_tensor 
                                    const char *role) {
     if (companion->mapped)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "a mapping's %s cannot have a mapping itself", role);
+    if (companion->type->info.kind == SNUG_KIND_BLOCK)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "a mapping's %s cannot have a block type", role);
     if (companion->buffer->device != tensor->buffer->device)
         return SNUG_FAIL(SNUG_ERROR_DEVICE, "a mapping's %s must be on its tensor's device", role);
     return SNUG_OK;
@@ -31,6 +33,9 @@ static snug_status check_meaning(const snug_tensor *tensor, const snug_mapping *
     const snug_type_info *type = &tensor->type->info;
     if (mapping->type != SNUG_F32 && mapping->type != SNUG_F64)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "a mapping's type must be f32 or f64");
+    if (type->kind == SNUG_KIND_BLOCK && (mapping->table || mapping->has_missing))
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT,
+                         "%s has blocks, so it takes no table and no missing code", type->name);
     if (mapping->normalized && mapping->table)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "a normalized mapping cannot also have a table");
     if (mapping->normalized && !snug_type_is_integer(type))

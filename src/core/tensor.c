@@ -19,6 +19,10 @@ static void describe(snug_tensor *tensor, const snug_layout *layout, int64_t cou
     tensor->type = &snug_types[layout->type];
     tensor->walk = snug_layout_walk(layout);
     tensor->count = count;
+    tensor->block_spacing = 1;
+    const int block_axis = snug_block_axis(layout);
+    for (int axis = layout->rank - 1; block_axis >= 0 && axis > block_axis; axis--)
+        tensor->block_spacing *= layout->shape[axis];
 }
 
 snug_status snug_tensor_view(const snug_buffer *buffer, const snug_layout *layout,
@@ -50,7 +54,7 @@ snug_status snug_tensor_derive(const snug_tensor *parent, const snug_layout *lay
 }
 
 static int64_t dense_bytes(snug_type type, int64_t count) {
-    return snug_divide_up(count * snug_types[type].info.bits, 8);
+    return snug_divide_up(snug_type_bits(&snug_types[type].info, count), 8);
 }
 
 static snug_status plan_dense(snug_type type, int rank, const int64_t *shape, snug_layout *layout,
@@ -170,7 +174,8 @@ void *snug_tensor_data(const snug_tensor *tensor) {
     if (!tensor || !tensor->buffer->data) return NULL;
     if (tensor->count == 0) return tensor->buffer->data;
     const int bits = tensor->type->info.bits;
-    const bool dense = tensor->walk.rank == 1 && tensor->walk.strides_bits[0] == bits;
+    const bool dense = tensor->walk.rank == 1 && tensor->walk.strides_bits[0] == bits &&
+                       tensor->block_spacing == 1;
     const bool swapped = tensor->layout.big_endian && bits > 8;
     if (!dense || swapped || tensor->layout.offset_bits % 8 != 0) return NULL;
     return tensor->buffer->data + tensor->layout.offset_bits / 8;

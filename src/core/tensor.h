@@ -13,6 +13,7 @@ struct snug_tensor {
     const snug_type_row *type;
     snug_walk walk;
     int64_t count;
+    int64_t block_spacing; /* in row-major order, between elements of a block; 1 with no blocks */
     bool read_only;
     bool mapped;
     snug_mapping mapping; /* complete: type and steps set, and one scale for each group */

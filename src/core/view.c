@@ -47,10 +47,25 @@ static snug_status check_axis(const snug_tensor *tensor, int axis) {
 
 /* ---- Slice ---- */
 
+static int block_length_along(const snug_layout *layout, int axis) {
+    return axis == snug_block_axis(layout) ? snug_types[layout->type].info.block_length : 1;
+}
+
 static void slice_layout(snug_layout *layout, snug_cut cut) {
-    if (cut.count > 0) layout->offset_bits += cut.start * layout->strides_bits[cut.axis];
+    const int64_t codes_skipped = cut.start / block_length_along(layout, cut.axis);
+    if (cut.count > 0) layout->offset_bits += codes_skipped * layout->strides_bits[cut.axis];
     layout->shape[cut.axis] = cut.count;
     layout->strides_bits[cut.axis] *= cut.step;
+}
+
+static snug_status check_blocks_stay_whole(const snug_tensor *tensor, snug_cut cut) {
+    const int length = block_length_along(&tensor->layout, cut.axis);
+    if (length == 1 || cut.count == 0 ||
+        (cut.step == 1 && cut.start % length == 0 && cut.count % length == 0))
+        return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_SHAPE,
+                     "this view would cut into the %d-element blocks of %s, and needs a copy",
+                     length, tensor->type->info.name);
 }
 
 static bool cut_is_inside(snug_cut cut, int64_t size) {
@@ -73,6 +88,7 @@ snug_status snug_slice(const snug_tensor *tensor, int axis, int64_t start, int64
                          "%" PRId64 " positions from %" PRId64 " in steps of %" PRId64
                          " lie outside axis %d of shape %s",
                          count, start, step, axis, shape_of(&tensor->layout).text);
+    SNUG_TRY(check_blocks_stay_whole(tensor, cut));
     draft plan = draft_of(tensor);
     const snug_cut scale_cut = snug_groups_slice(&plan.mapping, cut);
     slice_layout(&plan.codes, cut);
@@ -96,6 +112,7 @@ static void transpose_layout(snug_layout *layout, const int *order) {
     for (int axis = 0; axis < before.rank; axis++) {
         layout->shape[axis] = before.shape[order[axis]];
         layout->strides_bits[axis] = before.strides_bits[order[axis]];
+        if (order[axis] == snug_block_axis(&before)) layout->block_axis = axis;
     }
 }
 
@@ -122,29 +139,45 @@ snug_status snug_transpose(const snug_tensor *tensor, const int *order, snug_ten
 
 /* ---- Reshape ---- */
 
-/* Splits the axes of the layout's walk into the new ones, which have as many elements. */
-static bool reshape_layout(snug_layout *layout, int rank, const int64_t *shape) {
+/* Gives a layout the shape of `to`, which has as many elements, by splitting its walk's axes. */
+static bool reshape_layout(snug_layout *layout, const snug_layout *to) {
     if (layout->type == SNUG_NO_TYPE) return true;
     snug_walk walk = snug_layout_walk(layout);
-    int inner = walk.rank - 1;
-    layout->rank = rank;
-    memset(layout->shape, 0, sizeof layout->shape);
-    memset(layout->strides_bits, 0, sizeof layout->strides_bits);
-    for (int axis = rank - 1; axis >= 0; axis--) {
+    *layout = (snug_layout){.type = layout->type,
+                            .rank = to->rank,
+                            .offset_bits = layout->offset_bits,
+                            .block_axis = to->block_axis,
+                            .big_endian = layout->big_endian};
+    memcpy(layout->shape, to->shape, sizeof layout->shape);
+    const snug_layout codes = snug_layout_of_codes(layout);
+    for (int axis = to->rank - 1, inner = walk.rank - 1; axis >= 0; axis--) {
+        const int64_t size = snug_max(codes.shape[axis], 1);
         if (walk.shape[inner] == 1 && inner > 0) inner--;
-        if (walk.shape[inner] % shape[axis] != 0) return false;
-        layout->shape[axis] = shape[axis];
+        if (walk.shape[inner] % size != 0) return false;
         layout->strides_bits[axis] = walk.strides_bits[inner];
-        walk.shape[inner] /= shape[axis];
-        walk.strides_bits[inner] *= shape[axis];
+        walk.shape[inner] /= size;
+        walk.strides_bits[inner] *= size;
     }
     return true;
 }
 
-/* The dense layout of the asked shape, with its -1 worked out. */
+/* Finds the axis of `to` along which the tensor's blocks stay as they are. */
+static bool place_blocks(const snug_tensor *tensor, snug_layout *to) {
+    if (snug_block_axis(&tensor->layout) < 0) return true;
+    int64_t spacing = 1;
+    for (to->block_axis = to->rank - 1; to->block_axis >= 0; to->block_axis--) {
+        const int64_t size = to->shape[to->block_axis];
+        if (spacing == tensor->block_spacing && size % tensor->type->info.block_length == 0)
+            return true;
+        spacing *= size;
+    }
+    return false;
+}
+
+/* The asked shape, with its -1 worked out. */
 static snug_status resolve_shape(const snug_tensor *tensor, int rank, const int64_t *asked,
-                                 snug_layout *dense) {
-    int64_t shape[SNUG_MAX_RANK] = {0}, count;
+                                 int64_t *shape) {
+    int64_t count;
     if (rank < 0 || rank > SNUG_MAX_RANK) return snug_shape_check(rank, shape, &count);
     int open_axis = -1;
     for (int axis = 0; axis < rank; axis++) {
@@ -156,15 +189,15 @@ static snug_status resolve_shape(const snug_tensor *tensor, int rank, const int6
         shape[open_axis] = tensor->count / count;
         count *= shape[open_axis];
     }
-    if (count != tensor->count)
-        return SNUG_FAIL(SNUG_ERROR_SHAPE, "cannot reshape %s to %s: their sizes differ",
-                         shape_of(&tensor->layout).text, snug_shape_text(rank, asked).text);
-    return snug_layout_dense(tensor->layout.type, rank, shape, dense);
+    if (count == tensor->count) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_SHAPE, "cannot reshape %s to %s: their sizes differ",
+                     shape_of(&tensor->layout).text, snug_shape_text(rank, asked).text);
 }
 
-static snug_status reshape_empty(const snug_tensor *tensor, const snug_layout *dense,
+static snug_status reshape_empty(const snug_tensor *tensor, const snug_layout *to,
                                  snug_tensor **view) {
-    draft plan = {.codes = *dense, .mapping = tensor->mapping};
+    draft plan = {.mapping = tensor->mapping};
+    SNUG_TRY(snug_layout_dense(tensor->layout.type, to->rank, to->shape, &plan.codes));
     plan.mapping.scale = plan.mapping.offset = NULL; /* no element is left to use them */
     snug_groups_add_leading_axes(&plan.mapping, SNUG_MAX_RANK);
     return finish(tensor, &plan, view);
@@ -172,10 +205,9 @@ static snug_status reshape_empty(const snug_tensor *tensor, const snug_layout *d
 
 static bool reshape_scales(draft *plan, const snug_layout *from) {
     if (!snug_groups_reshape(&plan->mapping, from, &plan->codes)) return false;
-    int64_t shape[SNUG_MAX_RANK];
-    snug_group_shape(&plan->codes, &plan->mapping, shape);
-    return reshape_layout(&plan->scale, plan->codes.rank, shape) &&
-           reshape_layout(&plan->offset, plan->codes.rank, shape);
+    snug_layout groups = {.rank = plan->codes.rank};
+    snug_group_shape(&plan->codes, &plan->mapping, groups.shape);
+    return reshape_layout(&plan->scale, &groups) && reshape_layout(&plan->offset, &groups);
 }
 
 snug_status snug_reshape(const snug_tensor *tensor, int rank, const int64_t *shape,
@@ -183,26 +215,29 @@ snug_status snug_reshape(const snug_tensor *tensor, int rank, const int64_t *sha
     SNUG_NEED_RESULT(view);
     SNUG_NEED(tensor);
     if (rank > 0) SNUG_NEED(shape);
-    snug_layout dense = {0};
-    SNUG_TRY(resolve_shape(tensor, rank, shape, &dense));
-    if (tensor->count == 0) return reshape_empty(tensor, &dense, view);
+    snug_layout to = {.rank = rank};
+    SNUG_TRY(resolve_shape(tensor, rank, shape, to.shape));
+    if (tensor->count == 0) return reshape_empty(tensor, &to, view);
 
     draft plan = draft_of(tensor);
     const char *obstacle = NULL;
-    if (!reshape_layout(&plan.codes, rank, dense.shape))
+    if (!place_blocks(tensor, &to))
+        obstacle = "blocks";
+    else if (!reshape_layout(&plan.codes, &to))
         obstacle = "strides";
     else if (tensor->mapped && !reshape_scales(&plan, &tensor->layout))
         obstacle = "scales";
     if (!obstacle) return finish(tensor, &plan, view);
     return SNUG_FAIL(SNUG_ERROR_SHAPE,
                      "cannot reshape %s to %s without a copy: its %s cannot follow",
-                     shape_of(&tensor->layout).text, shape_of(&dense).text, obstacle);
+                     shape_of(&tensor->layout).text, shape_of(&to).text, obstacle);
 }
 
 /* ---- Broadcast ---- */
 
 static void add_leading_axes(snug_layout *layout, int added) {
     layout->rank += added;
+    if (snug_block_axis(layout) >= 0) layout->block_axis += added;
     for (int axis = layout->rank - 1; axis >= 0; axis--) {
         layout->shape[axis] = axis < added ? 1 : layout->shape[axis - added];
         layout->strides_bits[axis] = axis < added ? 0 : layout->strides_bits[axis - added];
@@ -242,20 +277,25 @@ snug_status snug_reinterpret(const snug_tensor *tensor, snug_type type, snug_ten
     SNUG_NEED(tensor);
     SNUG_TRY(snug_type_check(type));
     const snug_type_info *from = &tensor->type->info, *to = &snug_types[type].info;
-    snug_layout layout = tensor->layout;
+    if (from == to) return snug_codes(tensor, view);
+    const bool has_blocks = from->kind == SNUG_KIND_BLOCK || to->kind == SNUG_KIND_BLOCK;
+    snug_layout layout = snug_layout_of_codes(&tensor->layout);
     layout.type = type;
-    if (from->bits == to->bits) return snug_tensor_derive(tensor, &layout, NULL, view);
+    if (from->bits == to->bits && !has_blocks)
+        return snug_tensor_derive(tensor, &layout, NULL, view);
 
     const int last = layout.rank - 1;
-    if (last < 0 || (layout.shape[last] > 1 && layout.strides_bits[last] != from->bits))
+    if (last < 0 || (layout.shape[last] > 1 && layout.strides_bits[last] != from->bits) ||
+        (from->kind == SNUG_KIND_BLOCK && layout.block_axis != last))
         return SNUG_FAIL(SNUG_ERROR_SHAPE, "reinterpreting %s as %s needs a last axis without gaps",
                          from->name, to->name);
     const int64_t row_bits = layout.shape[last] * from->bits;
     if (row_bits % to->bits != 0)
         return SNUG_FAIL(SNUG_ERROR_SHAPE,
-                         "a last axis of %" PRId64 " bits is not a whole number of %s elements",
-                         row_bits, to->name);
-    layout.shape[last] = row_bits / to->bits;
+                         "a last axis of %" PRId64 " bits is not a whole number of %s %s", row_bits,
+                         to->name, to->kind == SNUG_KIND_BLOCK ? "blocks" : "elements");
+    layout.shape[last] = row_bits / to->bits * to->block_length;
     layout.strides_bits[last] = to->bits;
+    layout.block_axis = to->kind == SNUG_KIND_BLOCK ? last : 0;
     return snug_tensor_derive(tensor, &layout, NULL, view);
 }

@@ -10,7 +10,7 @@ typedef struct {
     int64_t position, stride_bits;
 } fields;
 
-/* The fields from element `flat` to the end of the walk's last axis, and how many they are. */
+/* The fields from code `flat` to the end of the walk's last axis, and how many they are. */
 static inline fields run_at(const snug_tensor *tensor, int64_t flat, int64_t *count) {
     const snug_walk *walk = &tensor->walk;
     const int last = walk->rank - 1;
@@ -28,12 +28,16 @@ static bool is_swapped(const snug_tensor *tensor) {
     return tensor->layout.big_endian && tensor->type->info.bits > 8;
 }
 
+static inline uint8_t *byte_of(fields run, int64_t i) {
+    return run.bytes + ((run.position + i * run.stride_bits) >> 3);
+}
+
 SNUG_SPECIALISE void move_elements(fields to, fields from, int64_t count, int size, bool swap) {
     for (int64_t i = 0; i < count; i++) {
         uint64_t code = 0;
-        memcpy(&code, from.bytes + ((from.position + i * from.stride_bits) >> 3), size);
+        memcpy(&code, byte_of(from, i), size);
         if (swap) code = __builtin_bswap64(code) >> (64 - 8 * size);
-        memcpy(to.bytes + ((to.position + i * to.stride_bits) >> 3), &code, size);
+        memcpy(byte_of(to, i), &code, size);
     }
 }
 
@@ -43,7 +47,9 @@ static void move_whole_bytes(fields to, fields from, int64_t count, int size, bo
     case 2: move_elements(to, from, count, 2, swap); break;
     case 4: move_elements(to, from, count, 4, swap); break;
     case 8: move_elements(to, from, count, 8, swap); break;
-    default: move_elements(to, from, count, size, swap);
+    case 3: move_elements(to, from, count, 3, swap); break;
+    default: /* blocks */
+        for (int64_t i = 0; i < count; i++) memcpy(byte_of(to, i), byte_of(from, i), size);
     }
 }
 
@@ -82,6 +88,8 @@ static void move_fields(fields to, fields from, int64_t count, int bits, bool sw
 SNUG_SPECIALISE void move_codes(const snug_tensor *tensor, int64_t first, int64_t count,
                                 uint8_t *dense, bool into_tensor) {
     const int bits = tensor->type->info.bits;
+    first = snug_type_codes(&tensor->type->info, first);
+    count = snug_type_codes(&tensor->type->info, count);
     for (int64_t done = 0, length; done < count; done += length) {
         const fields run = run_at(tensor, first + done, &length);
         const fields packed = {dense, done * bits, bits};
@@ -92,15 +100,25 @@ SNUG_SPECIALISE void move_codes(const snug_tensor *tensor, int64_t first, int64_
 }
 
 uint8_t *snug_codes_in_place(const snug_tensor *tensor, int64_t first, int64_t count) {
+    const snug_type_info *type = &tensor->type->info;
+    if (count == 0 || is_swapped(tensor) || tensor->block_spacing != 1) return NULL;
     int64_t length;
-    const fields run = run_at(tensor, first, &length);
-    const bool dense = length >= count && run.stride_bits == tensor->type->info.bits;
-    if (!dense || count == 0 || run.position % 8 != 0 || is_swapped(tensor)) return NULL;
-    return run.bytes + run.position / 8;
+    const fields run = run_at(tensor, snug_type_codes(type, first), &length);
+    const bool dense = length >= snug_type_codes(type, count) && run.stride_bits == type->bits;
+    return dense && run.position % 8 == 0 ? byte_of(run, 0) : NULL;
+}
+
+const uint8_t *snug_codes_block_of(const snug_tensor *tensor, int64_t position, int *place) {
+    const snug_type_info *type = &tensor->type->info;
+    const int64_t spacing = tensor->block_spacing, along = position / spacing;
+    const int64_t block = snug_type_codes(type, along) * spacing + position % spacing;
+    int64_t length;
+    *place = (int)(along & (type->block_length - 1));
+    return byte_of(run_at(tensor, block, &length), 0);
 }
 
 void snug_codes_gather(const snug_tensor *tensor, int64_t first, int64_t count, uint8_t *dense) {
-    const int64_t total_bits = count * tensor->type->info.bits;
+    const int64_t total_bits = snug_type_bits(&tensor->type->info, count);
     if (total_bits % 8 != 0) dense[total_bits / 8] = 0;
     move_codes(tensor, first, count, dense, false);
 }

@@ -10,10 +10,34 @@
 
 /* ---- Codes as they are, without a mapping ---- */
 
+/* Whole blocks go through the codec together, and elements outside them one by one. */
+static void decode_blocks(const snug_tensor *tensor, const snug_codec *codec, int64_t first,
+                          int64_t count, float *values) {
+    const snug_type_info *type = &tensor->type->info;
+    const int64_t length = type->block_length;
+    const int64_t head =
+        tensor->block_spacing == 1 ? snug_min(-first & (length - 1), count) : count;
+    const int64_t whole = (count - head) & -length;
+    snug_tile scratch;
+    if (whole > 0)
+        codec->decode_f32(type, snug_codes_fetch(tensor, first + head, whole, scratch.bytes), whole,
+                          values + head);
+    for (int64_t loose = 0; loose < count - whole; loose++) {
+        const int64_t i = loose < head ? loose : loose + whole;
+        int place;
+        const uint8_t *block = snug_codes_block_of(tensor, first + i, &place);
+        values[i] = codec->block_value(block, place);
+    }
+}
+
 static void decode_tile_f32(const snug_tensor *tensor, int64_t first, int64_t count,
                             float *values) {
     const snug_kernels *kernels = snug_cpu_kernels();
     const snug_codec *codec = &kernels->codecs[tensor->type->codec];
+    if (codec->block_value) {
+        decode_blocks(tensor, codec, first, count, values);
+        return;
+    }
     snug_tile scratch, wide;
     const uint8_t *codes = snug_codes_fetch(tensor, first, count, scratch.bytes);
     if (codec->decode_f32) {

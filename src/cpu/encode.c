@@ -17,7 +17,7 @@ static void encode_plain(snug_encoder *encoder, int64_t count, const double *val
                          uint8_t *codes) {
     const snug_kernels *kernels = snug_cpu_kernels();
     const snug_type_row *type = encoder->target->type;
-    const snug_codec *codec = &kernels->codecs[type->codec];
+    const snug_codec *codec = encoder->codec;
     snug_tile whole, narrow;
     if (truncates(encoder)) {
         for (int64_t i = 0; i < count; i++) whole.f64[i] = trunc(values[i]);
@@ -26,7 +26,8 @@ static void encode_plain(snug_encoder *encoder, int64_t count, const double *val
     if (codec->encode_f64) {
         codec->encode_f64(&type->info, values, count, codes, &encoder->tally);
     } else {
-        kernels->narrow_to_odd(values, count, narrow.f32);
+        /* A block encoder is defined on f32, and the others must not round twice. */
+        (codec->block_value ? kernels->narrow : kernels->narrow_to_odd)(values, count, narrow.f32);
         codec->encode_f32(&type->info, narrow.f32, count, codes, &encoder->tally);
     }
 }
@@ -105,6 +106,7 @@ static void encode_by_table(snug_encoder *encoder, int64_t count, const double *
 static uint64_t step_aside(const snug_type_info *type, uint64_t code, double value,
                            snug_tally *tally) {
     const uint64_t sign = (uint64_t)1 << (type->bits - 1);
+    if (type->kind == SNUG_KIND_FLOAT && type->lowest > 0) return code ? code - 1 : 1;
     if (type->kind == SNUG_KIND_FLOAT) return code & (sign - 1) ? code - 1 : code ^ sign;
     const bool is_signed = type->kind == SNUG_KIND_SIGNED;
     const double own = is_signed ? (double)(int64_t)snug_extend_code(type, code) : (double)code;
@@ -166,7 +168,7 @@ void snug_encode_f32(snug_encoder *encoder, int64_t first, int64_t count, const 
                      uint8_t *codes) {
     const snug_kernels *kernels = snug_cpu_kernels();
     const snug_type_row *type = encoder->target->type;
-    const snug_codec *codec = &kernels->codecs[type->codec];
+    const snug_codec *codec = encoder->codec;
     if (codec->encode_f32 && !encoder->target->mapped && !truncates(encoder)) {
         codec->encode_f32(&type->info, values, count, codes, &encoder->tally);
     } else {

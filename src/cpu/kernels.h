@@ -16,6 +16,7 @@ typedef struct {
                        double *values);
     void (*encode_f64)(const snug_type_info *type, const double *values, int64_t count,
                        uint8_t *codes, snug_tally *tally);
+    float (*block_value)(const uint8_t *block, int place); /* for block types */
 } snug_codec;
 
 /* The most elements that a codec is given at once. */

@@ -99,8 +99,8 @@ static void recode_by_odd_f64(const snug_transfer *transfer, int64_t done, int64
 static recoder choose_recoder(const snug_transfer *transfer) {
     const snug_tensor *source = transfer->source, *target = transfer->target;
     if (transfer->cuts) return recode_by_cuts;
+    if (snug_transfer_keeps_codes(transfer)) return recode_same;
     if (!source->mapped && !target->mapped) {
-        if (source->type == target->type) return recode_same;
         if (source->type->precision > 53 && target->type->precision > 53) return recode_signedness;
         if (source->type->precision > 53 && target->type->precision < 53) return recode_by_odd_f64;
     }
@@ -117,11 +117,13 @@ typedef struct {
 static void transfer_range(transfer_job *job, int64_t from, int64_t to) {
     const snug_transfer *transfer = job->transfer;
     const snug_tensor *target = transfer->target;
-    snug_encoder encoder = {.target = target, .truncate = transfer->truncate};
+    const snug_codec_id codec =
+        snug_type_encoder(target->layout.type, transfer->no_saturation, transfer->e8m0_rounding);
+    snug_encoder encoder = {target, &snug_cpu_kernels()->codecs[codec], transfer->truncate, {0}};
     snug_tile scratch;
     for (int64_t done = from; done < to; done += SNUG_TILE) {
         const int64_t first = transfer->target_first + done, count = snug_min(SNUG_TILE, to - done);
-        const bool whole_bytes = count * target->type->info.bits % 8 == 0;
+        const bool whole_bytes = snug_type_bits(&target->type->info, count) % 8 == 0;
         uint8_t *in_place =
             whole_bytes && !transfer->dry_run ? snug_codes_in_place(target, first, count) : NULL;
         job->recode(transfer, done, count, &encoder, in_place ? in_place : scratch.bytes);
@@ -142,20 +144,34 @@ static snug_status transfer_task(void *context, int64_t task, const snug_worker 
 
 static bool tasks_may_share_bytes(const snug_transfer *transfer) {
     const snug_tensor *target = transfer->target;
-    if (snug_codes_in_place(target, transfer->target_first, transfer->count)) return false;
+    if (target->type->info.kind == SNUG_KIND_BLOCK ||
+        snug_codes_in_place(target, transfer->target_first, transfer->count))
+        return false;
     int64_t positions = target->layout.offset_bits | target->type->info.bits;
     for (int axis = 0; axis < target->walk.rank; axis++)
         positions |= target->walk.strides_bits[axis];
     return positions % 8 != 0;
 }
 
+static bool ascends(const snug_walk *walk) {
+    for (int axis = 0; axis < walk->rank; axis++)
+        if (walk->strides_bits[axis] < 0) return false;
+    return true;
+}
+
 snug_status snug_cpu_transfer(const snug_transfer *transfer, const snug_run *run,
                               snug_tally *tally) {
     transfer_job job = {.transfer = transfer, .recode = choose_recoder(transfer)};
     const int64_t tasks = snug_divide_up(transfer->count, TASK_ELEMENTS);
-    const snug_work work = {transfer_task, &job, tasks, snug_worker_count(run, tasks),
-                            (double)transfer->count};
-    if (work.workers > 1 && tasks_may_share_bytes(transfer)) job.seam = SEAM_ELEMENTS;
+    snug_work work = {transfer_task, &job, tasks, snug_worker_count(run, tasks),
+                      (double)transfer->count};
+    if (work.workers > 1 && tasks_may_share_bytes(transfer)) {
+        /* A seam keeps tasks apart only if they follow one another in memory. */
+        if (ascends(&transfer->target->walk))
+            job.seam = SEAM_ELEMENTS;
+        else
+            work.workers = 1;
+    }
     const snug_status status = snug_parallel(&work, run);
     for (int64_t from = 0; job.seam && status == SNUG_OK && from < transfer->count;
          from += TASK_ELEMENTS)

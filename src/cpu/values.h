@@ -27,6 +27,7 @@ void snug_read_per_group(const snug_mapping *mapping, const snug_tensor *per_gro
 /* Encoders take up to a tile, and give the dense codes for the elements from `first`. */
 typedef struct {
     const snug_tensor *target;
+    const snug_codec *codec;
     bool truncate;
     snug_tally tally;
 } snug_encoder;

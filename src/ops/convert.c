@@ -35,15 +35,27 @@ static snug_status find_variety(const snug_tensor *tensor, bool *varies) {
     return SNUG_OK;
 }
 
-snug_status snug_run_transfer(const snug_transfer *transfer, const snug_run *run,
-                              snug_report *report) {
-    snug_tally tally;
-    SNUG_TRY(snug_backend_for(run, transfer->target)->transfer(transfer, run, &tally));
-    if (tally.refused > 0)
+static snug_status refusal(const snug_type_info *type, int64_t count) {
+    if (type->kind == SNUG_KIND_BLOCK)
         return SNUG_FAIL(
             SNUG_ERROR_VALUE,
-            "%" PRId64 " of the values %s NaN, and %s has neither NaN nor a missing code",
-            tally.refused, tally.refused == 1 ? "is" : "are", transfer->target->type->info.name);
+            "%s cannot encode %" PRId64
+            " of the blocks: they hold NaN, infinity or values too large for its scale",
+            type->name, count);
+    return SNUG_FAIL(SNUG_ERROR_VALUE,
+                     "%" PRId64 " of the values %s NaN, and %s has neither NaN nor a missing code",
+                     count, count == 1 ? "is" : "are", type->name);
+}
+
+snug_status snug_run_transfer(const snug_transfer *transfer, const snug_run *run,
+                              snug_report *report) {
+    const snug_type_info *type = &transfer->target->type->info;
+    if (!type->can_encode && !snug_transfer_keeps_codes(transfer))
+        return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
+                         "%s can be read but not encoded: q4_0, q5_0 and q8_0 can", type->name);
+    snug_tally tally;
+    SNUG_TRY(snug_backend_for(run, transfer->target)->transfer(transfer, run, &tally));
+    if (tally.refused > 0) return refusal(type, tally.refused);
     if (!report) return SNUG_OK;
     bool output_varies, input_varies = false;
     SNUG_TRY(find_variety(transfer->target, &output_varies));
@@ -70,7 +82,17 @@ static snug_status transfer_to_new(snug_transfer transfer, snug_type type, const
 static snug_status choose_options(const snug_convert_options *given, snug_convert_options *chosen) {
     *chosen = given ? *given : (snug_convert_options){0};
     SNUG_CHECK_RESERVED(chosen);
+    if ((unsigned)chosen->e8m0_rounding > SNUG_ROUND_DOWN)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "there is no rounding with number %d",
+                         (int)chosen->e8m0_rounding);
     return snug_run_check(&chosen->run);
+}
+
+static snug_transfer transfer_from(const snug_tensor *source, const snug_convert_options *options) {
+    return (snug_transfer){.source = source,
+                           .truncate = options->truncate,
+                           .no_saturation = options->no_saturation,
+                           .e8m0_rounding = options->e8m0_rounding};
 }
 
 snug_status snug_convert(const snug_tensor *source, snug_type type,
@@ -79,8 +101,8 @@ snug_status snug_convert(const snug_tensor *source, snug_type type,
     SNUG_NEED(source);
     snug_convert_options chosen;
     SNUG_TRY(choose_options(options, &chosen));
-    const snug_transfer transfer = {.source = source, .truncate = chosen.truncate};
-    return transfer_to_new(transfer, type, &chosen.run, chosen.report, result);
+    return transfer_to_new(transfer_from(source, &chosen), type, &chosen.run, chosen.report,
+                           result);
 }
 
 snug_status snug_threshold(const snug_tensor *source, const snug_threshold_options *options,
@@ -114,15 +136,24 @@ static snug_status replace(snug_tensor **tensor, snug_status status, snug_tensor
     return SNUG_OK;
 }
 
-/* A dense copy of the codes of a tensor, if there is one. */
+/* A dense copy of the codes of a tensor, if there is one. Blocks keep their axis. */
 static snug_status copy_codes(const snug_tensor *tensor, const snug_run *run, snug_tensor **copy) {
     if (!tensor) return SNUG_OK;
-    snug_tensor *codes;
-    SNUG_TRY(snug_codes(tensor, &codes));
+    const int last = tensor->layout.rank - 1, block_axis = snug_block_axis(&tensor->layout);
+    int swap[SNUG_MAX_RANK];
+    for (int axis = 0; axis <= last; axis++) swap[axis] = axis;
+    if (block_axis >= 0) swap[block_axis] = last, swap[last] = block_axis;
     const snug_run quiet = {.threads = run->threads};
-    const snug_status status =
-        transfer_to_new((snug_transfer){.source = codes}, codes->layout.type, &quiet, NULL, copy);
+    snug_tensor *codes, *turned = NULL, *dense = NULL;
+    snug_status status = snug_codes(tensor, &codes);
+    if (status == SNUG_OK) status = snug_transpose(codes, swap, &turned);
+    if (status == SNUG_OK)
+        status = transfer_to_new((snug_transfer){.source = turned}, tensor->layout.type, &quiet,
+                                 NULL, &dense);
+    if (status == SNUG_OK) status = snug_transpose(dense, swap, copy);
     snug_tensor_release(codes);
+    snug_tensor_release(turned);
+    snug_tensor_release(dense);
     return status;
 }
 
@@ -143,12 +174,12 @@ static snug_status detach(const snug_tensor *tensor, const snug_run *run, snug_t
     return status;
 }
 
-/* Turns a view as `guide` must be turned for its row-major order to ascend in memory. */
-static snug_status follow_memory(const snug_layout *guide, snug_tensor **view) {
+/* Turns a view as `guide` must be turned for its row-major order to run through memory. */
+static snug_status follow_memory(const snug_layout *guide, const bool *reversed,
+                                 snug_tensor **view) {
     snug_tensor *next;
     for (int axis = 0; axis < guide->rank; axis++)
-        if (guide->strides_bits[axis] < 0)
-            SNUG_TRY(replace(view, snug_reverse(*view, axis, &next), &next));
+        if (reversed[axis]) SNUG_TRY(replace(view, snug_reverse(*view, axis, &next), &next));
     int order[SNUG_MAX_RANK];
     snug_layout_memory_order(guide, order);
     return replace(view, snug_transpose(*view, order, &next), &next);
@@ -161,20 +192,28 @@ static snug_status line_up(snug_tensor **source, snug_tensor **target, const snu
     if (snug_tensors_may_alias(*source, *target))
         SNUG_TRY(replace(source, detach(*source, run, &next), &next));
     SNUG_TRY(replace(source, snug_broadcast(*source, guide.rank, guide.shape, &next), &next));
-    SNUG_TRY(follow_memory(&guide, source));
-    return follow_memory(&guide, target);
+    bool reversed[SNUG_MAX_RANK] = {0};
+    for (int axis = 0; axis < guide.rank; axis++)
+        reversed[axis] = guide.strides_bits[axis] < 0 && axis != snug_block_axis(&guide) &&
+                         axis != snug_block_axis(&(*source)->layout);
+    SNUG_TRY(follow_memory(&guide, reversed, source));
+    return follow_memory(&guide, reversed, target);
 }
 
-static bool may_refuse_nan(const snug_tensor *source, const snug_tensor *target) {
-    if (!target->mapped) return !snug_tensor_is_integer(source) && !target->type->info.has_nan;
-    return true; /* its own scales can make NaN of any value */
+/* A target's own scales can make NaN of any value. */
+static bool may_refuse(const snug_transfer *transfer) {
+    const snug_tensor *target = transfer->target;
+    if (snug_transfer_keeps_codes(transfer)) return false;
+    if (target->mapped || target->type->info.kind == SNUG_KIND_BLOCK) return true;
+    return !snug_tensor_is_integer(transfer->source) && !target->type->info.has_nan;
 }
 
 static snug_status copy_lined_up(const snug_tensor *source, const snug_tensor *target,
                                  const snug_convert_options *options) {
-    snug_transfer transfer = {
-        .source = source, .target = target, .count = target->count, .truncate = options->truncate};
-    if (options->allow_partial || !may_refuse_nan(source, target))
+    snug_transfer transfer = transfer_from(source, options);
+    transfer.target = target;
+    transfer.count = target->count;
+    if (options->allow_partial || !may_refuse(&transfer))
         return snug_run_transfer(&transfer, &options->run, options->report);
     snug_stage stage;
     transfer.dry_run = true;

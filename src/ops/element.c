@@ -44,6 +44,10 @@ static snug_status set(snug_tensor *tensor, const int64_t *position, snug_type t
     int64_t flat;
     SNUG_TRY(locate(tensor, position, &flat));
     SNUG_TRY(snug_tensor_check_writable(tensor));
+    if (tensor->type->info.kind == SNUG_KIND_BLOCK)
+        return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
+                         "cannot set one element of %s: a block is encoded whole",
+                         tensor->type->info.name);
     const snug_run run = {0};
     const snug_backend *backend = snug_backend_for(&run, tensor);
     snug_local_vector local;

@@ -1,4 +1,6 @@
 /* Fits a mapping to data, and encodes the data under it. */
+#include "ops/quantize.h"
+
 #include "core/error.h"
 #include "core/mapping.h"
 #include "core/memory.h"
@@ -114,7 +116,7 @@ static snug_status fit(const snug_tensor *source, const snug_tensor *grouped, co
     return status;
 }
 
-/* New codes under the asked mapping, which has no scales yet. */
+/* One code, repeated over the source's shape, under the asked mapping but with no scales yet. */
 static snug_status new_grouped(const snug_tensor *source, snug_type type,
                                const snug_quantize_options *options, snug_tensor **grouped) {
     const snug_type_info *info = &snug_types[type].info;
@@ -122,15 +124,40 @@ static snug_status new_grouped(const snug_tensor *source, snug_type type,
     if (mapping.type == SNUG_NO_TYPE)
         mapping.type = snug_tensor_fits_f32(source) ? SNUG_F32 : SNUG_F64;
     memcpy(mapping.group, options->group, sizeof mapping.group);
-    if (options->keep_missing && !info->has_nan) {
+    if (options->keep_missing && !info->has_nan) { /* the highest, the lowest, or a float's -0 */
         mapping.has_missing = true;
-        mapping.missing_code = info->kind == SNUG_KIND_SIGNED ? (uint64_t)1 << (info->bits - 1)
-                                                              : UINT64_MAX >> (64 - info->bits);
+        mapping.missing_code = info->kind == SNUG_KIND_UNSIGNED ? UINT64_MAX >> (64 - info->bits)
+                                                                : (uint64_t)1 << (info->bits - 1);
     }
-    snug_tensor *codes;
-    SNUG_TRY(snug_new_like(source, type, &options->run, &codes));
-    const snug_status status = snug_map(codes, &mapping, grouped);
+    snug_device *device = options->run.device ? options->run.device : source->buffer->device;
+    snug_tensor *code, *codes = NULL;
+    SNUG_TRY(snug_tensor_new(device, type, 0, NULL, &code));
+    snug_status status = snug_broadcast(code, source->layout.rank, source->layout.shape, &codes);
+    if (status == SNUG_OK) status = snug_map(codes, &mapping, grouped);
+    snug_tensor_release(code);
     snug_tensor_release(codes);
+    return status;
+}
+
+snug_status snug_fit(const snug_tensor *source, snug_type type,
+                     const snug_quantize_options *options, snug_tensor **fitted) {
+    *fitted = NULL;
+    SNUG_CHECK_RESERVED(options);
+    SNUG_TRY(snug_run_check(&options->run));
+    SNUG_TRY(snug_type_check(type));
+    const snug_type_info *info = &snug_types[type].info;
+    if (info->kind == SNUG_KIND_BOOL)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "cannot fit a scale to bool: use u1");
+    if (info->kind == SNUG_KIND_BLOCK)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT,
+                         "cannot fit a scale to %s: its blocks have their own, so convert to it",
+                         info->name);
+    if (info->bits == 1 && options->keep_missing)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "u1 has no code to spare for missing values: use u2");
+    snug_tensor *grouped;
+    SNUG_TRY(new_grouped(source, type, options, &grouped));
+    const snug_status status = fit(source, grouped, &options->run, fitted);
+    snug_tensor_release(grouped);
     return status;
 }
 
@@ -139,23 +166,18 @@ snug_status snug_quantize(const snug_tensor *source, snug_type type,
     SNUG_NEED_RESULT(result);
     SNUG_NEED(source);
     const snug_quantize_options chosen = options ? *options : (snug_quantize_options){0};
-    SNUG_CHECK_RESERVED(&chosen);
-    SNUG_TRY(snug_run_check(&chosen.run));
-    SNUG_TRY(snug_type_check(type));
-    if (snug_types[type].info.kind == SNUG_KIND_BOOL)
-        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "cannot fit a scale to bool: use u1");
-    if (snug_types[type].info.bits == 1 && chosen.keep_missing)
-        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "u1 has no code to spare for missing values: use u2");
-
-    snug_tensor *grouped, *fitted = NULL;
-    SNUG_TRY(new_grouped(source, type, &chosen, &grouped));
     snug_stage stage;
-    snug_status status =
-        fit(source, grouped, snug_stage_init(&stage, &chosen.run, 0, 0.25), &fitted);
-    snug_tensor_release(grouped);
-    const snug_transfer transfer = {.source = source, .target = fitted, .count = source->count};
+    snug_quantize_options fitting = chosen;
+    fitting.run = *snug_stage_init(&stage, &chosen.run, 0, 0.25);
+    snug_tensor *fitted, *codes, *target = NULL;
+    SNUG_TRY(snug_fit(source, type, &fitting, &fitted));
+    snug_status status = snug_new_like(source, type, &chosen.run, &codes);
+    if (status == SNUG_OK) status = snug_map(codes, &fitted->mapping, &target);
+    snug_tensor_release(fitted);
+    snug_tensor_release(codes);
+    const snug_transfer transfer = {.source = source, .target = target, .count = source->count};
     if (status == SNUG_OK)
         status = snug_run_transfer(&transfer, snug_stage_init(&stage, &chosen.run, 0.25, 1),
                                    chosen.report);
-    return snug_hand_over(status, fitted, result);
+    return snug_hand_over(status, target, result);
 }

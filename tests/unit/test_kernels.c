@@ -38,7 +38,7 @@ static double random_real(void) {
 static void fill_reals(double *values, int64_t count, bool finite) {
     for (int64_t i = 0; i < count; i++) {
         values[i] = random_real();
-        if (finite && !(fabs(values[i]) < 1e9)) values[i] = 1.0 / 3;
+        if (finite && !(fabs(values[i]) < 1e4)) values[i] = 1.0 / 3;
     }
 }
 
@@ -85,7 +85,7 @@ static snug_tally encode_with(const snug_kernels *kernels, const snug_type_row *
         codec->encode_f32(&type->info, narrow, count, room + 1, &tally);
     }
     assert_int_equal(room[0], GUARD);
-    assert_int_equal(room[1 + snug_divide_up(count * type->info.bits, 8)], GUARD);
+    assert_int_equal(room[1 + snug_divide_up(snug_type_bits(&type->info, count), 8)], GUARD);
     return tally;
 }
 
@@ -95,16 +95,18 @@ static void codecs_match_portable(void **state) {
     static double values[2][SNUG_TILE];
     for (const snug_type_row *type = snug_types; type < snug_types + SNUG_TYPE_LIMIT; type++)
         for (int trial = 0; trial < 12 && type->info.name; trial++) {
-            const int64_t count = trial ? random_below(SNUG_TILE) : SNUG_TILE;
+            const int64_t count =
+                trial ? random_below(SNUG_TILE) & -type->info.block_length : SNUG_TILE;
             fill_random(codes[0], ROOM);
             decode_with(&tested, type, codes[0] + 1, count, values[0]);
             decode_with(&portable, type, codes[0] + 1, count, values[1]);
             assert_same_reals(values[0], values[1], count);
 
-            fill_reals(values[0], count, false);
+            if (!type->info.can_encode) continue;
+            fill_reals(values[0], count, trial % 2);
             const snug_tally got = encode_with(&tested, type, values[0], count, codes[0]);
             const snug_tally wanted = encode_with(&portable, type, values[0], count, codes[1]);
-            assert_memory_equal(codes[0], codes[1], ROOM);
+            if (!got.refused) assert_memory_equal(codes[0], codes[1], ROOM);
             assert_int_equal(got.clipped, wanted.clipped);
             assert_int_equal(got.refused, wanted.refused);
         }

@@ -109,10 +109,11 @@ static void narrow_to_odd(const double *restrict values, int64_t count, float *r
 
 static void fill_float_codecs(snug_kernels *kernels) {
     snug_codec *codecs = kernels->codecs;
-    codecs[SNUG_CODEC_F16] = (snug_codec){decode_f16, encode_f16, NULL, NULL};
-    codecs[SNUG_CODEC_BF16] = (snug_codec){decode_bf16, encode_bf16, NULL, NULL};
-    codecs[SNUG_CODEC_F32] = (snug_codec){decode_f32, encode_f32, NULL, encode_f32_from_f64};
-    codecs[SNUG_CODEC_F64] = (snug_codec){NULL, NULL, decode_f64, encode_f64};
+    codecs[SNUG_CODEC_F16] = (snug_codec){.decode_f32 = decode_f16, .encode_f32 = encode_f16};
+    codecs[SNUG_CODEC_BF16] = (snug_codec){.decode_f32 = decode_bf16, .encode_f32 = encode_bf16};
+    codecs[SNUG_CODEC_F32] = (snug_codec){
+        .decode_f32 = decode_f32, .encode_f32 = encode_f32, .encode_f64 = encode_f32_from_f64};
+    codecs[SNUG_CODEC_F64] = (snug_codec){.decode_f64 = decode_f64, .encode_f64 = encode_f64};
     kernels->widen = widen;
     kernels->narrow = narrow;
     kernels->narrow_to_odd = narrow_to_odd;

@@ -175,12 +175,12 @@ static void encode_any_integers(const snug_type_info *type, const double *values
 
 static void fill_integer_codecs(snug_kernels *kernels) {
     snug_codec *codecs = kernels->codecs;
-    codecs[SNUG_CODEC_BOOL] = (snug_codec){decode_bool, encode_bool, NULL, NULL};
+    codecs[SNUG_CODEC_BOOL] = (snug_codec){.decode_f32 = decode_bool, .encode_f32 = encode_bool};
     codecs[SNUG_CODEC_SMALL_INTEGER] =
-        (snug_codec){decode_small_integers, encode_small_integers, NULL, NULL};
+        (snug_codec){.decode_f32 = decode_small_integers, .encode_f32 = encode_small_integers};
     codecs[SNUG_CODEC_SHORT_INTEGER] =
-        (snug_codec){decode_short_integers, encode_short_integers, NULL, NULL};
+        (snug_codec){.decode_f32 = decode_short_integers, .encode_f32 = encode_short_integers};
     codecs[SNUG_CODEC_ANY_INTEGER] =
-        (snug_codec){NULL, NULL, decode_any_integers, encode_any_integers};
+        (snug_codec){.decode_f64 = decode_any_integers, .encode_f64 = encode_any_integers};
     kernels->unpack_bytes = unpack_bytes;
 }

@@ -185,7 +185,7 @@ snug_stream snug_pack_stream(snug_packer *packer, const snug_tensor *rows, int64
         count * dimensions + snug_divide_up((int64_t)8 * SNUG_LINE_BYTES, bits);
     const uint8_t *stored =
         first + with_a_line <= rows->count ? snug_codes_in_place(rows, first, with_a_line) : NULL;
-    const int64_t stored_bytes = dimensions * bits / 8;
+    const int64_t stored_bytes = snug_type_bits(&rows->type->info, dimensions) / 8;
     snug_stream stream = {stored,
                           count,
                           screen->row_bytes,
