@@ -463,6 +463,7 @@ typedef struct snug_member {
 typedef struct snug_save_options {
     snug_run run;
     const snug_file *metadata_from; /* keeps its metadata and labels, where the format can */
+    int64_t *metadata_dropped; /* if set, told how many of its entries the format cannot hold */
     uint64_t reserved[8];
 } snug_save_options;
 

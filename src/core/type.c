@@ -11,8 +11,10 @@
     X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18)  \
     X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31) X(32) X(64)
 #define INTEGER_CODEC(bits)                                                                        \
-    ((bits) <= 8 ? SNUG_CODEC_SMALL_INTEGER                                                        \
-                 : (bits) == 16 ? SNUG_CODEC_SHORT_INTEGER : SNUG_CODEC_ANY_INTEGER)
+    ((bits) == 1 ? SNUG_CODEC_INTEGER_1 : (bits) == 2 ? SNUG_CODEC_INTEGER_2 :                     \
+     (bits) == 4 ? SNUG_CODEC_INTEGER_4 : (bits) == 8 ? SNUG_CODEC_INTEGER_8 :                     \
+     (bits) == 16 ? SNUG_CODEC_INTEGER_16 :                                                        \
+     (bits) < 8 ? SNUG_CODEC_SMALL_INTEGER : SNUG_CODEC_ANY_INTEGER)
 #define HALF_RANGE(bits) ((double)(1ull << ((bits) - 1)))
 #define UNSIGNED_ROW(bits)                                                                         \
     [SNUG_UINT(bits)] = {{"u" #bits, SNUG_KIND_UNSIGNED, bits, 1, 0, 2 * HALF_RANGE(bits) - 1,     \

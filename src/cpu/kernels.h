@@ -16,6 +16,10 @@ typedef struct {
                        double *values);
     void (*encode_f64)(const snug_type_info *type, const double *values, int64_t count,
                        uint8_t *codes, snug_tally *tally);
+    /* Optional: decode_f32 to a multiple of 16 bytes, without filling the caches. Other threads
+     * see the values after fence_stores. */
+    void (*decode_past_cache)(const snug_type_info *type, const uint8_t *codes, int64_t count,
+                              float *values);
     float (*block_value)(const uint8_t *block, int place); /* for block types */
 } snug_codec;
 
@@ -86,6 +90,7 @@ typedef struct {
 typedef struct {
     /* Conversion */
     snug_codec codecs[SNUG_CODEC_COUNT];
+    void (*fence_stores)(void);
     void (*unpack_bytes)(int bits, const uint8_t *codes, int64_t count, uint8_t *bytes);
     void (*widen)(const float *values, int64_t count, double *wide);
     void (*narrow)(const double *values, int64_t count, float *narrow);

@@ -4,7 +4,6 @@
 enum { LANES = 4 };
 #include "cpu/loops/vectors.h"
 
-typedef uint32_t unsigned_words __attribute__((vector_size(sizeof(words))));
 typedef int16_t shorts __attribute__((vector_size(sizeof(words))));
 typedef uint16_t unsigned_shorts __attribute__((vector_size(sizeof(words))));
 typedef uint8_t octets __attribute__((vector_size(sizeof(words))));
@@ -17,6 +16,19 @@ static inline uint64_t lanes_not_above(floats a, floats b) {
 
 static inline words choose(words where, words yes, words no) {
     return (yes & where) | (no & ~where);
+}
+
+static inline words least_words(words a, words b) { return choose(a < b, a, b); }
+static inline words greatest_words(words a, words b) { return choose(a > b, a, b); }
+
+static inline int32_t greatest_lane(words lanes) {
+    return (int32_t)snug_max(snug_max(lanes[0], lanes[1]), snug_max(lanes[2], lanes[3]));
+}
+
+/* Only blocks store codes this way here, and theirs are bytes. */
+static inline void store_codes(int bits, uint8_t *bytes, words codes) {
+    (void)bits;
+    for (int lane = 0; lane < LANES; lane++) bytes[lane] = (uint8_t)codes[lane];
 }
 
 static inline unsigned_shorts even_bytes(words bytes) { return (unsigned_shorts)bytes & 0xFF; }

@@ -12,6 +12,7 @@
 
 enum {
     TASK_ELEMENTS = 64 * SNUG_TILE,
+    UNCACHED_ELEMENTS = 4 << 20,
     SEAM_ELEMENTS = 8 /* at least a byte's worth of any type */
 };
 
@@ -25,11 +26,22 @@ static void recode_same(const snug_transfer *transfer, int64_t done, int64_t cou
     snug_codes_gather(transfer->source, transfer->source_first + done, count, codes);
 }
 
+/* Where an f32 tensor's values can be used as an array; else NULL. */
+static float *floats_in_place(const snug_tensor *tensor, int64_t first, int64_t count,
+                              size_t alignment) {
+    if (tensor->layout.type != SNUG_F32 || tensor->mapped) return NULL;
+    void *values = snug_codes_in_place(tensor, first, count);
+    return (uintptr_t)values % alignment == 0 ? values : NULL;
+}
+
 static void recode_by_f32(const snug_transfer *transfer, int64_t done, int64_t count,
                           snug_encoder *encoder, uint8_t *codes) {
-    snug_tile values;
-    snug_read_f32(transfer->source, transfer->source_first + done, count, values.f32);
-    snug_encode_f32(encoder, transfer->target_first + done, count, values.f32, codes);
+    const int64_t first = transfer->source_first + done;
+    const float *values = floats_in_place(transfer->source, first, count, sizeof(float));
+    snug_tile decoded;
+    if (!values) snug_read_f32(transfer->source, first, count, decoded.f32);
+    snug_encode_f32(encoder, transfer->target_first + done, count, values ? values : decoded.f32,
+                    codes);
 }
 
 static void recode_by_f64(const snug_transfer *transfer, int64_t done, int64_t count,
@@ -134,11 +146,37 @@ static void transfer_range(transfer_job *job, int64_t from, int64_t to) {
     job->refused += encoder.tally.refused;
 }
 
+/* Decodes straight into a dense f32 target, if there is one. A large one bypasses the caches, which
+ * saves reading its old bytes. */
+static bool decode_range(const snug_transfer *transfer, int64_t from, int64_t to) {
+    const snug_tensor *source = transfer->source;
+    float *values =
+        floats_in_place(transfer->target, transfer->target_first + from, to - from, sizeof(float));
+    if (!values || transfer->dry_run || !snug_tensor_fits_f32(source)) return false;
+    const snug_kernels *kernels = snug_cpu_kernels();
+    const snug_codec *codec = &kernels->codecs[source->type->codec];
+    const int64_t first = transfer->source_first + from;
+    const bool may_bypass = codec->decode_past_cache && transfer->count >= UNCACHED_ELEMENTS &&
+                            !source->mapped && (uintptr_t)values % 16 == 0 &&
+                            (first | to) % source->type->info.block_length == 0;
+    const uint8_t *codes = may_bypass ? snug_codes_in_place(source, first, to - from) : NULL;
+    if (!codes) {
+        snug_read_f32(source, first, to - from, values);
+        return true;
+    }
+    for (int64_t done = 0; done < to - from; done += SNUG_TILE)
+        codec->decode_past_cache(&source->type->info,
+                                 codes + snug_type_bits(&source->type->info, done) / 8,
+                                 snug_min(SNUG_TILE, to - from - done), values + done);
+    kernels->fence_stores();
+    return true;
+}
+
 static snug_status transfer_task(void *context, int64_t task, const snug_worker *worker) {
     transfer_job *job = context;
     const int64_t from = task * TASK_ELEMENTS;
     const int64_t to = snug_min(from + TASK_ELEMENTS, job->transfer->count);
-    transfer_range(job, from + job->seam, to);
+    if (!decode_range(job->transfer, from, to)) transfer_range(job, from + job->seam, to);
     return snug_advance(worker, to - from);
 }
 

@@ -38,7 +38,7 @@ static double random_real(void) {
 static void fill_reals(double *values, int64_t count, bool finite) {
     for (int64_t i = 0; i < count; i++) {
         values[i] = random_real();
-        if (finite && !(fabs(values[i]) < 1e4)) values[i] = 1.0 / 3;
+        if (finite && !(fabs(values[i]) < (count % 3 ? 1e4 : 1e38))) values[i] = 1.0 / 3;
     }
 }
 
@@ -70,6 +70,11 @@ static void decode_with(const snug_kernels *kernels, const snug_type_row *type,
         codec->decode_f32(&type->info, codes, count, narrow);
         kernels->widen(narrow, count, values);
     }
+    if (!codec->decode_past_cache) return;
+    _Alignas(16) float uncached[SNUG_TILE];
+    codec->decode_past_cache(&type->info, codes, count, uncached);
+    kernels->fence_stores();
+    assert_memory_equal(uncached, narrow, count * sizeof(float));
 }
 
 static snug_tally encode_with(const snug_kernels *kernels, const snug_type_row *type,
@@ -98,6 +103,10 @@ static void codecs_match_portable(void **state) {
             const int64_t count =
                 trial ? random_below(SNUG_TILE) & -type->info.block_length : SNUG_TILE;
             fill_random(codes[0], ROOM);
+            if (trial % 2 && type->info.can_encode) { /* NaN would hand a tile to the plain codec */
+                fill_reals(values[0], count, true);
+                encode_with(&portable, type, values[0], count, codes[0]);
+            }
             decode_with(&tested, type, codes[0] + 1, count, values[0]);
             decode_with(&portable, type, codes[0] + 1, count, values[1]);
             assert_same_reals(values[0], values[1], count);

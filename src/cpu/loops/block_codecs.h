@@ -1,4 +1,7 @@
-/* Codecs for the block types. Plain C, compiled once for each instruction set.
+/* Codecs for the block types. The including file defines:
+ *   least_words(a, b), greatest_words(a, b)   lane by lane
+ *   greatest_lane(lanes)
+ *   store_codes(bits, bytes, codes)           LANES codes, densely
  *
  * The encoders give the bytes of ggml's reference encoders, so their arithmetic follows it step by
  * step. Each works through a tile in passes: measure every block, scale them all at once, then
@@ -6,29 +9,28 @@
 
 enum { BLOCK = 32, HALF_BLOCK = BLOCK / 2, TILE_BLOCKS = SNUG_TILE / BLOCK };
 
-/* ---- Measuring. Bit patterns order floats of one sign, with infinity and NaN last. ---- */
+/* ---- Measuring ---- */
 
-static inline uint32_t largest_magnitude(const float *block) {
-    uint32_t largest = 0;
-    for (int i = 0; i < BLOCK; i++) {
-        const uint32_t magnitude = snug_f32_bits(block[i]) & 0x7FFFFFFFu;
-        largest = magnitude > largest ? magnitude : largest;
-    }
-    return largest;
+static inline int32_t largest_magnitude(const float *block) {
+    prefetch_ahead(block); /* the other half is asked for as the codes are written */
+    words largest = magnitudes_of(load_floats(block));
+#pragma GCC unroll 8
+    for (int i = LANES; i < BLOCK; i += LANES)
+        largest = greatest_words(largest, magnitudes_of(load_floats(block + i)));
+    return greatest_lane(largest);
 }
 
 /* The first value of the largest magnitude, with its sign; +0 if all are zero. */
 static inline float first_extreme(const float *block) {
-    const uint32_t largest = largest_magnitude(block);
-    if (largest > 0x7F800000u) return NAN;
+    const int32_t largest = largest_magnitude(block);
+    if (largest > INFINITY_BITS) return NAN;
     uint32_t holders = 0;
 #pragma GCC unroll 8
-    for (int i = 0; i < BLOCK; i += LANES) {
-        const floats magnitudes = (floats)(load_words(block + i) & INT32_MAX);
-        holders |= (uint32_t)lanes_not_above((floats)repeat_word((int32_t)largest), magnitudes)
+    for (int i = 0; i < BLOCK; i += LANES)
+        holders |= (uint32_t)lanes_not_above((floats)repeat_word(largest),
+                                             (floats)magnitudes_of(load_floats(block + i)))
                    << i;
-    }
-    return largest ? block[__builtin_ctz(holders)] : 0;
+    return block[__builtin_ctz(holders)] + 0.0f;
 }
 
 /* ---- Scaling ---- */
@@ -69,35 +71,25 @@ static inline void scale_by_range(const float *values, int64_t blocks, float top
             high = values[i] > high ? values[i] : high;
         }
         scales->origin[b] = low;
-        scales->extent[b] = largest_magnitude(values) < 0x7F800000u ? high - low : NAN;
+        scales->extent[b] = largest_magnitude(values) < INFINITY_BITS ? high - low : NAN;
     }
     scale_blocks(scales, blocks, top_code, tally);
 }
 
 /* ---- Writing codes ---- */
 
-/* trunc((value - origin) * inverse + bias), up to `top`, for each element of a tile. */
-SNUG_SPECIALISE void unsigned_codes(const float *restrict values, int64_t blocks,
-                                    const block_scales *scales, float bias, float top,
-                                    uint8_t *restrict codes) {
-    int32_t wide[SNUG_TILE];
-    for (int64_t b = 0; b < blocks; b++)
-        for (int64_t i = b * BLOCK; i < (b + 1) * BLOCK; i++) {
-            const float code = (values[i] - scales->origin[b]) * scales->inverse[b] + bias;
-            wide[i] = (int32_t)(code < top ? code : top);
-        }
-    for (int64_t i = 0; i < blocks * BLOCK; i++) codes[i] = (uint8_t)wide[i];
+/* Truncates towards zero. What a refused block gives is made to fit too. */
+static inline words truncate_to(floats values, float top) {
+    const words magnitudes = least_words(magnitudes_of(values), (words)repeat_float(top));
+    return __builtin_convertvector((floats)magnitudes, words);
 }
 
-static inline void pack_nibbles(const uint8_t *restrict codes, uint8_t *restrict qs) {
-    for (int i = 0; i < HALF_BLOCK; i++)
-        qs[i] = (uint8_t)((codes[i] & 15) | codes[HALF_BLOCK + i] << 4);
+static inline void store_nibbles(uint8_t *qs, words low, words high) {
+    store_codes(8, qs, low | high << 4);
 }
 
-static inline void pack_fifth_bits(const uint8_t *codes, uint8_t *qh) {
-    uint32_t bits = 0;
-    for (int i = 0; i < BLOCK; i++) bits |= (uint32_t)(codes[i] >> 4) << i;
-    memcpy(qh, &bits, sizeof bits);
+static inline uint32_t lanes_below_16(words codes) {
+    return (uint32_t)lanes_not_above(__builtin_convertvector(codes, floats), repeat_float(15));
 }
 
 /* q4_0, q4_1, q5_0 and q5_1 are: a scale, an origin if they have one, fifth bits if so, nibbles. */
@@ -105,18 +97,30 @@ SNUG_SPECIALISE void encode_nibble_blocks(int bits, bool has_origin, const float
                                           int64_t count, uint8_t *out, snug_tally *tally) {
     const int64_t blocks = count / BLOCK;
     const float top = (float)((1 << bits) - 1), middle = (float)(1 << (bits - 1));
+    const float bias = has_origin ? 0.5f : middle + 0.5f;
     block_scales scales = {0};
-    uint8_t codes[SNUG_TILE];
     if (has_origin)
         scale_by_range(values, blocks, top, &scales, tally);
     else
         scale_by_extreme(values, blocks, -middle, &scales, tally);
-    unsigned_codes(values, blocks, &scales, has_origin ? 0.5f : middle + 0.5f, top, codes);
-    for (int64_t b = 0; b < blocks; b++, out += HALF_BLOCK) {
+    for (int64_t b = 0; b < blocks; b++, values += BLOCK, out += HALF_BLOCK) {
+        prefetch_ahead(values + HALF_BLOCK);
+        const float origin = has_origin ? scales.origin[b] : 0, inverse = scales.inverse[b];
         memcpy(out, &scales.scale_code[b], 2), out += 2;
         if (has_origin) memcpy(out, &scales.origin_code[b], 2), out += 2;
-        if (bits == 5) pack_fifth_bits(codes + b * BLOCK, out), out += 4;
-        pack_nibbles(codes + b * BLOCK, out);
+        uint8_t *qh = out;
+        out += bits == 5 ? sizeof(uint32_t) : 0;
+        uint32_t below_16 = 0;
+#pragma GCC unroll 4
+        for (int i = 0; i < HALF_BLOCK; i += LANES) {
+            const words low = truncate_to((load_floats(values + i) - origin) * inverse + bias, top);
+            const words high =
+                truncate_to((load_floats(values + HALF_BLOCK + i) - origin) * inverse + bias, top);
+            store_nibbles(out + i, bits == 5 ? low & 15 : low, bits == 5 ? high & 15 : high);
+            if (bits == 5)
+                below_16 |= (lanes_below_16(low) | lanes_below_16(high) << HALF_BLOCK) << i;
+        }
+        if (bits == 5) memcpy(qh, &(uint32_t){~below_16}, sizeof(uint32_t));
     }
 }
 
@@ -145,53 +149,55 @@ static void encode_q8_0(const snug_type_info *type, const float *restrict values
     snug_block_q8_0 *out = (snug_block_q8_0 *)codes;
     for (int64_t b = 0; b < blocks; b++, values += BLOCK) {
         memcpy(out[b].d, &scales.scale_code[b], 2);
-        for (int i = 0; i < BLOCK; i++) {
-            /* Just under a half, then truncation, rounds ties away from zero. */
-            const float code = values[i] * scales.inverse[b];
-            const float nudged = code + copysignf(0x1.FFFFFEp-2f, code);
-            out[b].qs[i] = (uint8_t)(int32_t)(nudged < 128 ? nudged : 0);
+        prefetch_ahead(values + HALF_BLOCK);
+#pragma GCC unroll 8
+        for (int i = 0; i < BLOCK; i += LANES) {
+            /* Adding just under a half, then truncating, rounds ties away from zero. */
+            const floats scaled = load_floats(values + i) * scales.inverse[b];
+            const words magnitude =
+                truncate_to((floats)magnitudes_of(scaled) + 0x1.FFFFFEp-2f, 127);
+            const words negative = (words)scaled >> 31;
+            store_codes(8, out[b].qs + i, ((magnitude ^ negative) - negative) & 0xFF);
         }
     }
 }
 
 /* floor(log2f(magnitude)) + 125, where log2f rounds up from just below a power of two. */
-static inline uint8_t mxfp4_exponent(uint32_t magnitude) {
-    int exponent = (int)(magnitude >> 23);
-    if ((magnitude & 0x7FFF00u) == 0x7FFF00u && exponent < 0xFF)
+static inline uint8_t mxfp4_exponent(int32_t magnitude) {
+    int exponent = magnitude >> 23;
+    if ((magnitude & 0x7FFF00) == 0x7FFF00 && exponent < 0xFF)
         exponent = (int)floorf((float)log2((double)snug_f32_from_bits(magnitude))) + 127;
     return (uint8_t)(exponent > 2 ? exponent - 2 : 0);
 }
 
-/* The nearest e2m1 code, with ties towards zero, and never -0. */
-static inline int32_t mxfp4_code(float value) {
-    const uint32_t bits = snug_f32_bits(value), magnitude = bits & 0x7FFFFFFFu;
-    const int32_t from_one = (int32_t)((magnitude + 0x1FFFFFu) >> 22) - 2 * 126;
-    const int32_t code = fabsf(value) > 0.75f ? (from_one < 2   ? 2
-                                                 : from_one < 7 ? from_one
-                                                                : 7)
-                                              : 1;
-    return fabsf(value) > 0.25f ? code | (int32_t)(bits >> 31 << 3) : 0;
+/* The nearest e2m1 code, with ties towards zero, and never -0. From 1 up, the code is the exponent
+ * and the top bit of the mantissa. A comparison is -1 where it holds. */
+static inline words mxfp4_codes(floats values) {
+    const words magnitudes = magnitudes_of(values), one = (words)repeat_float(1);
+    const words from_one = least_words(greatest_words(magnitudes, one), (words)repeat_float(6));
+    const words codes = ((from_one + (0x1FFFFF - one)) >> 22) - ((floats)magnitudes > 0.25f) -
+                        ((floats)magnitudes > 0.75f);
+    return codes | ((words)values >> 28 & (codes + 7) & 8);
 }
 
 static void encode_mxfp4(const snug_type_info *type, const float *restrict values, int64_t count,
                          uint8_t *restrict codes, snug_tally *tally) {
     (void)type;
     snug_block_mxfp4 *out = (snug_block_mxfp4 *)codes;
-    const int64_t blocks = count / BLOCK;
-    float inverses[TILE_BLOCKS];
-    int32_t wide[SNUG_TILE], refused = 0;
-    uint8_t narrow[SNUG_TILE];
-    for (int64_t b = 0; b < blocks; b++) {
-        const uint32_t largest = largest_magnitude(values + b * BLOCK);
-        refused += largest >= 0x7F800000u;
+    int32_t refused = 0;
+    for (int64_t b = 0; b < count / BLOCK; b++) {
+        const int32_t largest = largest_magnitude(values + b * BLOCK);
+        refused += largest >= INFINITY_BITS;
         out[b].e = mxfp4_exponent(largest);
-        inverses[b] = snug_f32_from_bits((254u - out[b].e) << 23);
     }
-    for (int64_t b = 0; b < blocks; b++)
-        for (int64_t i = b * BLOCK; i < (b + 1) * BLOCK; i++)
-            wide[i] = mxfp4_code(values[i] * inverses[b]);
-    for (int64_t i = 0; i < blocks * BLOCK; i++) narrow[i] = (uint8_t)wide[i];
-    for (int64_t b = 0; b < blocks; b++) pack_nibbles(narrow + b * BLOCK, out[b].qs);
+    for (int64_t b = 0; b < count / BLOCK; b++, values += BLOCK) {
+        prefetch_ahead(values + HALF_BLOCK);
+        const float inverse = snug_f32_from_bits((254u - out[b].e) << 23);
+#pragma GCC unroll 4
+        for (int i = 0; i < HALF_BLOCK; i += LANES)
+            store_nibbles(out[b].qs + i, mxfp4_codes(load_floats(values + i) * inverse),
+                          mxfp4_codes(load_floats(values + HALF_BLOCK + i) * inverse));
+    }
     tally->refused += refused;
 }
 

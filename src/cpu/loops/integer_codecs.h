@@ -14,16 +14,26 @@ SNUG_SPECIALISE void unpack_whole(int bits, const uint8_t *restrict codes, int64
             bytes[byte * per_byte + i] = (uint8_t)(codes[byte] >> i * bits & ((1 << bits) - 1));
 }
 
-static void unpack_bytes(int bits, const uint8_t *codes, int64_t count, uint8_t *bytes) {
-    switch (bits) {
-    case 1: unpack_whole(1, codes, count, bytes); break;
-    case 2: unpack_whole(2, codes, count, bytes); break;
-    case 4: unpack_whole(4, codes, count, bytes); break;
-    case 8: memcpy(bytes, codes, count); break;
-    default: break;
+/* Eight codes of any width are whole bytes. */
+static inline void unpack_eights(int bits, const uint8_t *codes, int64_t count, uint8_t *bytes) {
+    for (int64_t done = 0; done + 8 <= count; done += 8, codes += bits) {
+        const uint64_t eight = snug_load_bits(codes, 0, 8 * bits);
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++)
+            bytes[done + i] = (uint8_t)(eight >> i * bits & snug_low_bits(bits));
     }
-    const int64_t done = 8 % bits == 0 ? count & -(8 / bits) : 0;
-    for (int64_t i = done; i < count; i++)
+}
+
+static void unpack_bytes(int bits, const uint8_t *codes, int64_t count, uint8_t *bytes) {
+    const int64_t whole = count & -8;
+    switch (bits) {
+    case 1: unpack_whole(1, codes, whole, bytes); break;
+    case 2: unpack_whole(2, codes, whole, bytes); break;
+    case 4: unpack_whole(4, codes, whole, bytes); break;
+    case 6: unpack_eights(6, codes, whole, bytes); break;
+    default: unpack_eights(bits, codes, whole, bytes);
+    }
+    for (int64_t i = whole; i < count; i++)
         bytes[i] = (uint8_t)snug_load_bits(codes, i * bits, bits);
 }
 
@@ -39,16 +49,26 @@ SNUG_SPECIALISE void pack_whole(int bits, const uint8_t *restrict bytes, int64_t
     }
 }
 
-static void pack_bytes(int bits, const uint8_t *bytes, int64_t count, uint8_t *codes) {
-    switch (bits) {
-    case 1: pack_whole(1, bytes, count, codes); break;
-    case 2: pack_whole(2, bytes, count, codes); break;
-    case 4: pack_whole(4, bytes, count, codes); break;
-    default: break;
+static inline void pack_eights(int bits, const uint8_t *bytes, int64_t count, uint8_t *codes) {
+    for (int64_t done = 0; done + 8 <= count; done += 8, codes += bits) {
+        uint64_t eight = 0;
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) eight |= (uint64_t)bytes[done + i] << i * bits;
+        memcpy(codes, &eight, bits);
     }
-    const int64_t done = 8 % bits == 0 ? count & -(8 / bits) : 0;
-    memset(codes + done * bits / 8, 0, snug_divide_up((count - done) * bits, 8));
-    for (int64_t i = done; i < count; i++) snug_store_bits(codes, i * bits, bits, bytes[i]);
+}
+
+static void pack_bytes(int bits, const uint8_t *bytes, int64_t count, uint8_t *codes) {
+    const int64_t whole = count & -8;
+    switch (bits) {
+    case 1: pack_whole(1, bytes, whole, codes); break;
+    case 2: pack_whole(2, bytes, whole, codes); break;
+    case 4: pack_whole(4, bytes, whole, codes); break;
+    case 6: pack_eights(6, bytes, whole, codes); break;
+    default: pack_eights(bits, bytes, whole, codes);
+    }
+    memset(codes + whole * bits / 8, 0, snug_divide_up((count - whole) * bits, 8));
+    for (int64_t i = whole; i < count; i++) snug_store_bits(codes, i * bits, bits, bytes[i]);
 }
 
 /* ---- bool ---- */
@@ -178,7 +198,9 @@ static void fill_integer_codecs(snug_kernels *kernels) {
     codecs[SNUG_CODEC_BOOL] = (snug_codec){.decode_f32 = decode_bool, .encode_f32 = encode_bool};
     codecs[SNUG_CODEC_SMALL_INTEGER] =
         (snug_codec){.decode_f32 = decode_small_integers, .encode_f32 = encode_small_integers};
-    codecs[SNUG_CODEC_SHORT_INTEGER] =
+    for (int codec = SNUG_CODEC_INTEGER_1; codec <= SNUG_CODEC_INTEGER_8; codec++)
+        codecs[codec] = codecs[SNUG_CODEC_SMALL_INTEGER];
+    codecs[SNUG_CODEC_INTEGER_16] =
         (snug_codec){.decode_f32 = decode_short_integers, .encode_f32 = encode_short_integers};
     codecs[SNUG_CODEC_ANY_INTEGER] =
         (snug_codec){.decode_f64 = decode_any_integers, .encode_f64 = encode_any_integers};

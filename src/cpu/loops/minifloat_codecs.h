@@ -32,17 +32,25 @@ SNUG_SPECIALISE void encode_minifloats(uint8_t (*encode)(float), minifloat_range
     tally->refused += type->has_nan ? 0 : nans;
 }
 
+/* The last f32 that rounds, to nearest, into each range. */
+static const float E2M1_MOST = 0x1.BFFFFEp2f;
+static const float E2M3_MOST = 0x1.EFFFFEp2f;
+static const float E3M2_MOST = 0x1.DFFFFEp4f;
+static const float E4M3FN_MOST = 464;
+static const float E5M2_MOST = 0x1.DFFFFEp15f;
+static const float E8M0_MOST = 0x1.7FFFFEp127f;
+
 /* clang-format off */
-/* X(codec, decoder, encoder, least, most, kept), where `most` is the last f32 that rounds into range. */
+/* X(codec, decoder, encoder, least, most, kept) */
 #define MINIFLOAT_CODECS(X)                                                                        \
-    X(E2M1, e2m1, e2m1_from_f32, 0, 0x1.BFFFFEp2f, INFINITY)                                       \
-    X(E2M3, e2m3, e2m3_from_f32, 0, 0x1.EFFFFEp2f, INFINITY)                                       \
-    X(E3M2, e3m2, e3m2_from_f32, 0, 0x1.DFFFFEp4f, INFINITY)                                       \
-    X(E4M3FN, e4m3fn, e4m3fn_from_f32, 0, 464, INFINITY)                                           \
-    X(E4M3FN_UNSATURATED, e4m3fn, e4m3fn_from_f32_unsaturated, 0, 464, INFINITY)                   \
-    X(E5M2, e5m2, e5m2_from_f32, 0, 0x1.DFFFFEp15f, INFINITY)                                      \
-    X(E5M2_UNSATURATED, e5m2, e5m2_from_f32_unsaturated, 0, 0x1.DFFFFEp15f, FLT_MAX)               \
-    X(E8M0, e8m0, e8m0_from_f32, 0x1p-127f, 0x1.7FFFFEp127f, INFINITY)                             \
+    X(E2M1, e2m1, e2m1_from_f32, 0, E2M1_MOST, INFINITY)                                           \
+    X(E2M3, e2m3, e2m3_from_f32, 0, E2M3_MOST, INFINITY)                                           \
+    X(E3M2, e3m2, e3m2_from_f32, 0, E3M2_MOST, INFINITY)                                           \
+    X(E4M3FN, e4m3fn, e4m3fn_from_f32, 0, E4M3FN_MOST, INFINITY)                                   \
+    X(E4M3FN_UNSATURATED, e4m3fn, e4m3fn_from_f32_unsaturated, 0, E4M3FN_MOST, INFINITY)           \
+    X(E5M2, e5m2, e5m2_from_f32, 0, E5M2_MOST, INFINITY)                                           \
+    X(E5M2_UNSATURATED, e5m2, e5m2_from_f32_unsaturated, 0, E5M2_MOST, FLT_MAX)                    \
+    X(E8M0, e8m0, e8m0_from_f32, 0x1p-127f, E8M0_MOST, INFINITY)                                   \
     X(E8M0_UP, e8m0, e8m0_from_f32_up, 0x1p-127f, 0x1p127f, INFINITY)                              \
     X(E8M0_DOWN, e8m0, e8m0_from_f32_down, 0x1p-127f, FLT_MAX, INFINITY)
 /* clang-format on */

@@ -11,7 +11,7 @@ SNUG_SPECIALISE void add_moments(snug_packing packing, running_moments *running,
     if (packing == SNUG_FLOATS) {
         const floats values = (floats)elements;
         running->sum = (words)((floats)running->sum + values);
-        running->magnitudes = (words)((floats)running->magnitudes + (floats)(elements & INT32_MAX));
+        running->magnitudes = (words)((floats)running->magnitudes + (floats)magnitudes_of(values));
         running->squares = (words)multiply_add(values, values, (floats)running->squares);
     } else if (packing == SNUG_BYTES) {
         running->sum = add_bytes(running->sum, elements);

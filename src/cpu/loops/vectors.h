@@ -2,6 +2,7 @@
  * it holds. */
 
 typedef int32_t words __attribute__((vector_size(LANES * 4)));
+typedef uint32_t unsigned_words __attribute__((vector_size(LANES * 4)));
 typedef float floats __attribute__((vector_size(LANES * 4)));
 
 static inline words load_words(const void *memory) {
@@ -16,6 +17,21 @@ static inline words repeat_word(int32_t word) { return (words){0} + word; }
 
 static inline floats repeat_float(float value) {
     return (floats)repeat_word((int32_t)snug_f32_bits(value));
+}
+
+enum { INFINITY_BITS = 0x7F800000 };
+
+/* As integers, these order magnitudes, with infinity and NaN last. */
+static inline words magnitudes_of(floats values) { return (words)values & INT32_MAX; }
+
+static inline words shift_left(words lanes, int bits) {
+    return (words)((unsigned_words)lanes << bits);
+}
+
+/* Asks for the memory that a scan from here will soon reach. It need not exist. */
+static inline void prefetch_ahead(const void *memory) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)memory + 4096), 0, 2);
 }
 
 static inline float total_floats(floats lanes) {

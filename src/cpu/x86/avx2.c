@@ -8,6 +8,7 @@ SNUG_TARGET_BEGIN("avx2,fma,f16c")
 
 enum { LANES = 8 };
 #include "cpu/loops/vectors.h"
+#include "cpu/x86/codes.h"
 
 static inline floats multiply_add(floats a, floats b, floats c) { return _mm256_fmadd_ps(a, b, c); }
 
@@ -39,18 +40,57 @@ static inline words add_squares(words sums, words bytes) {
     return sums + multiply_shorts(even, even) + multiply_shorts(odd, odd);
 }
 
+static inline words least_words(words a, words b) {
+    return (words)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}
+
+static inline words greatest_words(words a, words b) {
+    return (words)_mm256_max_epi32((__m256i)a, (__m256i)b);
+}
+
+static inline int32_t greatest_lane(words lanes) {
+    lanes = greatest_words(lanes, (words)_mm256_permute4x64_epi64((__m256i)lanes, 0x4E));
+    lanes = greatest_words(lanes, (words)_mm256_shuffle_epi32((__m256i)lanes, 0x4E));
+    return greatest_words(lanes, (words)_mm256_shuffle_epi32((__m256i)lanes, 0xB1))[0];
+}
+
+static inline bool any_lane(words lanes) {
+    return !_mm256_testz_si256((__m256i)lanes, (__m256i)lanes);
+}
+
+SNUG_SPECIALISE words load_codes(int bits, const uint8_t *bytes) {
+    if (bits == 16) return (words)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)bytes));
+    if (bits == 8) return (words)_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes));
+    return load_narrow_codes(bits, bytes, (words){0, 1, 2, 3, 4, 5, 6, 7});
+}
+
+SNUG_SPECIALISE void store_codes(int bits, uint8_t *bytes, words codes) {
+    const __m128i shorts = _mm_packus_epi32(_mm256_castsi256_si128((__m256i)codes),
+                                            _mm256_extracti128_si256((__m256i)codes, 1));
+    if (bits == 16)
+        _mm_storeu_si128((void *)bytes, shorts);
+    else
+        store_byte_codes(bits, bytes, _mm_packus_epi16(shorts, shorts));
+}
+
+static inline floats load_halves(const uint8_t *bytes) {
+    return _mm256_cvtph_ps(_mm_loadu_si128((const void *)bytes));
+}
+
+static inline words round_to_halves(floats values) {
+    return (words)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
+}
+
+static inline floats look_up(const float *table, words codes) {
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(load_floats(table), (__m256i)codes),
+                            _mm256_permutevar8x32_ps(load_floats(table + 8), (__m256i)codes),
+                            (floats)shift_left(codes, 28));
+}
+
 #include "cpu/loops/all.h"
+#include "cpu/loops/vector_codecs.h"
 
 /* ---- Floats ---- */
-
-static void decode_f16_avx2(const snug_type_info *type, const uint8_t *codes, int64_t count,
-                            float *values) {
-    int64_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-        _mm256_storeu_ps(values + i,
-                         _mm256_cvtph_ps(_mm_loadu_si128((const void *)(codes + 2 * i))));
-    decode_f16(type, codes + 2 * i, count - i, values + i);
-}
 
 static inline words float_dot_step(words sums, words row, words query) {
     return (words)multiply_add((floats)row, (floats)query, (floats)sums);
@@ -140,7 +180,8 @@ bool snug_fill_avx2(snug_kernels *kernels) {
     if (!has_f16c || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
         return false;
     fill_loops(kernels);
-    kernels->codecs[SNUG_CODEC_F16].decode_f32 = decode_f16_avx2;
+    fill_vector_codecs(kernels);
+    kernels->fence_stores = fence_stores;
     kernels->products[SNUG_FLOAT_DOT] = float_dot;
     kernels->products[SNUG_FLOAT_MIN] = float_min;
     kernels->products[SNUG_BYTE_DOT] = byte_dot;

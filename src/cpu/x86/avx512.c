@@ -4,10 +4,11 @@
 #ifdef __x86_64__
 #include "cpu/x86/target.h"
 
-SNUG_TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma")
+SNUG_TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 
 enum { LANES = 16 };
 #include "cpu/loops/vectors.h"
+#include "cpu/x86/codes.h"
 
 static inline floats multiply_add(floats a, floats b, floats c) { return _mm512_fmadd_ps(a, b, c); }
 
@@ -24,16 +25,52 @@ static inline words add_squares(words sums, words bytes) {
     return sums + (words)_mm512_madd_epi16(even, even) + (words)_mm512_madd_epi16(odd, odd);
 }
 
-#include "cpu/loops/all.h"
-
-static void decode_f16_avx512(const snug_type_info *type, const uint8_t *codes, int64_t count,
-                              float *values) {
-    int64_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-        _mm512_storeu_ps(values + i,
-                         _mm512_cvtph_ps(_mm256_loadu_si256((const void *)(codes + 2 * i))));
-    decode_f16(type, codes + 2 * i, count - i, values + i);
+static inline words least_words(words a, words b) {
+    return (words)_mm512_min_epi32((__m512i)a, (__m512i)b);
 }
+
+static inline words greatest_words(words a, words b) {
+    return (words)_mm512_max_epi32((__m512i)a, (__m512i)b);
+}
+
+static inline int32_t greatest_lane(words lanes) { return _mm512_reduce_max_epi32((__m512i)lanes); }
+
+static inline bool any_lane(words lanes) {
+    return _mm512_test_epi32_mask((__m512i)lanes, (__m512i)lanes) != 0;
+}
+
+SNUG_SPECIALISE words load_codes(int bits, const uint8_t *bytes) {
+    if (bits == 16) return (words)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)bytes));
+    if (bits == 8) return (words)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)bytes));
+    if (bits < 4)
+        return load_narrow_codes(bits, bytes,
+                                 (words){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
+    const __m512i pairs = _mm512_cvtepu8_epi64(_mm_loadu_si64(bytes));
+    return (words)(pairs | _mm512_slli_epi64(pairs, 28)) & 15;
+}
+
+SNUG_SPECIALISE void store_codes(int bits, uint8_t *bytes, words codes) {
+    if (bits == 16)
+        _mm256_storeu_si256((void *)bytes, _mm512_cvtepi32_epi16((__m512i)codes));
+    else
+        store_byte_codes(bits, bytes, _mm512_cvtepi32_epi8((__m512i)codes));
+}
+
+static inline floats load_halves(const uint8_t *bytes) {
+    return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)bytes));
+}
+
+static inline words round_to_halves(floats values) {
+    return (words)_mm512_cvtepu16_epi32(
+        _mm512_maskz_cvtps_ph(0xFFFF, values, _MM_FROUND_TO_NEAREST_INT));
+}
+
+static inline floats look_up(const float *table, words codes) {
+    return _mm512_permutexvar_ps((__m512i)codes, load_floats(table));
+}
+
+#include "cpu/loops/all.h"
+#include "cpu/loops/vector_codecs.h"
 
 static inline words float_dot_step(words sums, words row, words query) {
     return (words)multiply_add((floats)row, (floats)query, (floats)sums);
@@ -47,7 +84,7 @@ SNUG_PRODUCT(float_dot, 8, 3, NULL, NULL, .packing = SNUG_FLOATS, .step = float_
 SNUG_PRODUCT(float_min, 8, 3, NULL, NULL, .packing = SNUG_FLOATS, .step = float_min_step);
 
 SNUG_TARGET_END
-SNUG_TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma,avx512vnni")
+SNUG_TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c,avx512vnni")
 
 static inline words byte_dot_step(words sums, words row, words query) {
     return (words)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)row, (__m512i)query);
@@ -62,7 +99,7 @@ SNUG_PRODUCT(byte_dot, 8, 3, NULL, NULL, .packing = SNUG_BYTES, .step = byte_dot
 SNUG_PRODUCT(byte_min, 8, 3, NULL, NULL, .packing = SNUG_BYTES, .step = byte_min_step);
 
 SNUG_TARGET_END
-SNUG_TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma,avx512vpopcntdq")
+SNUG_TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c,avx512vpopcntdq")
 
 static inline words bit_xor_step(words sums, words row, words query) {
     return sums + (words)_mm512_popcnt_epi32((__m512i)(row ^ query));
@@ -77,7 +114,8 @@ bool snug_fill_avx512(snug_kernels *kernels) {
         !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
         return false;
     fill_loops(kernels);
-    kernels->codecs[SNUG_CODEC_F16].decode_f32 = decode_f16_avx512;
+    fill_vector_codecs(kernels);
+    kernels->fence_stores = fence_stores;
     kernels->products[SNUG_FLOAT_DOT] = float_dot;
     kernels->products[SNUG_FLOAT_MIN] = float_min;
     if (__builtin_cpu_supports("avx512vnni")) {
