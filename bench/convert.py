@@ -105,7 +105,7 @@ class Bench:
     ) -> None:
         self.report.line(peer, f"{COUNT / timings[peer].median / 1e9:.2f} Gelem/s")
         if target:
-            self.report.ratio(timings[peer].over(timings["snug"]), target, label=f"/{peer} ")
+            self.report.ratio(timings[peer].over(timings["snug"]), target, label=f"vs {peer}")
 
     def _check(self, name: str, form: Format, codec: Codec, memory: Memory) -> None:
         values = sample(self.values)

@@ -4,7 +4,7 @@ import ctypes
 import importlib
 import importlib.metadata
 import importlib.util
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import c_char_p, c_int64, c_size_t, c_void_p
 from functools import partial
@@ -17,6 +17,7 @@ from formats import Format
 from timing import fastest
 
 THREADS = 2
+SHARES = 16
 helpers = ThreadPoolExecutor(THREADS - 1)
 
 
@@ -44,12 +45,18 @@ def address(array: Array) -> c_void_p:
 
 
 def in_parallel(function: Callable[..., object], *arrays: Array) -> Callable[[], None]:
-    """A call that gives each thread its share of the arrays. `function` must release the GIL."""
-    first, *others = zip(*(np.split(array, THREADS) for array in arrays), strict=True)
+    """A call in which the threads take shares of the arrays in turn, so that neither waits for
+    the other. `function` must release the GIL."""
+    shares = list(zip(*(np.split(array, SHARES) for array in arrays), strict=True))
+
+    def work(waiting: Iterator[tuple[Array, ...]]) -> None:
+        for share in waiting:
+            function(*share)
 
     def run() -> None:
-        running = [helpers.submit(function, *share) for share in others]
-        function(*first)
+        waiting = iter(shares)
+        running = [helpers.submit(work, waiting) for _ in range(THREADS - 1)]
+        work(waiting)
         for each in running:
             each.result()
 
