@@ -90,6 +90,8 @@ typedef struct {
 typedef struct {
     /* Conversion */
     snug_codec codecs[SNUG_CODEC_COUNT];
+    /* Both optional, and for use as decode_past_cache is. */
+    void (*copy_past_cache)(uint8_t *target, const uint8_t *source, int64_t bytes);
     void (*fence_stores)(void);
     void (*unpack_bytes)(int bits, const uint8_t *codes, int64_t count, uint8_t *bytes);
     void (*widen)(const float *values, int64_t count, double *wide);

@@ -21,8 +21,16 @@ static inline words choose(words where, words yes, words no) {
 static inline words least_words(words a, words b) { return choose(a < b, a, b); }
 static inline words greatest_words(words a, words b) { return choose(a > b, a, b); }
 
-static inline int32_t greatest_lane(words lanes) {
-    return (int32_t)snug_max(snug_max(lanes[0], lanes[1]), snug_max(lanes[2], lanes[3]));
+static inline words greatest_of_pairs(words a, words b) {
+    return greatest_words((words){a[0], a[2], b[0], b[2]}, (words){a[1], a[3], b[1], b[3]});
+}
+
+static inline bool any_lane(words lanes) { return lanes[0] | lanes[1] | lanes[2] | lanes[3]; }
+
+static inline words round_to_halves(floats values) {
+    words codes = {0};
+    for (int lane = 0; lane < LANES; lane++) codes[lane] = snug_f16_from_f32(values[lane]);
+    return codes;
 }
 
 /* Only blocks store codes this way here, and theirs are bytes. */

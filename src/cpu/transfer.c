@@ -126,28 +126,38 @@ typedef struct {
     _Atomic int64_t clipped, refused;
 } transfer_job;
 
+/* A large target bypasses the caches, which saves reading its old bytes. */
+static bool bypasses_caches(const snug_transfer *transfer, const void *place) {
+    return transfer->count >= UNCACHED_ELEMENTS && (uintptr_t)place % 16 == 0 &&
+           snug_cpu_kernels()->fence_stores;
+}
+
 static void transfer_range(transfer_job *job, int64_t from, int64_t to) {
+    const snug_kernels *kernels = snug_cpu_kernels();
     const snug_transfer *transfer = job->transfer;
     const snug_tensor *target = transfer->target;
     const snug_codec_id codec =
         snug_type_encoder(target->layout.type, transfer->no_saturation, transfer->e8m0_rounding);
-    snug_encoder encoder = {target, &snug_cpu_kernels()->codecs[codec], transfer->truncate, {0}};
+    snug_encoder encoder = {target, &kernels->codecs[codec], transfer->truncate, {0}};
     snug_tile scratch;
+    bool bypassed = false;
     for (int64_t done = from; done < to; done += SNUG_TILE) {
         const int64_t first = transfer->target_first + done, count = snug_min(SNUG_TILE, to - done);
-        const bool whole_bytes = snug_type_bits(&target->type->info, count) % 8 == 0;
-        uint8_t *in_place =
-            whole_bytes && !transfer->dry_run ? snug_codes_in_place(target, first, count) : NULL;
-        job->recode(transfer, done, count, &encoder, in_place ? in_place : scratch.bytes);
-        if (!in_place && !transfer->dry_run)
-            snug_codes_scatter(target, first, count, scratch.bytes);
+        const int64_t bits = snug_type_bits(&target->type->info, count);
+        uint8_t *place =
+            bits % 8 == 0 && !transfer->dry_run ? snug_codes_in_place(target, first, count) : NULL;
+        const bool bypass = place && bypasses_caches(transfer, place);
+        job->recode(transfer, done, count, &encoder, place && !bypass ? place : scratch.bytes);
+        if (bypass) kernels->copy_past_cache(place, scratch.bytes, bits / 8);
+        if (!place && !transfer->dry_run) snug_codes_scatter(target, first, count, scratch.bytes);
+        bypassed |= bypass;
     }
+    if (bypassed) kernels->fence_stores();
     job->clipped += encoder.tally.clipped;
     job->refused += encoder.tally.refused;
 }
 
-/* Decodes straight into a dense f32 target, if there is one. A large one bypasses the caches, which
- * saves reading its old bytes. */
+/* Decodes straight into a dense f32 target, if there is one. */
 static bool decode_range(const snug_transfer *transfer, int64_t from, int64_t to) {
     const snug_tensor *source = transfer->source;
     float *values =
@@ -156,9 +166,8 @@ static bool decode_range(const snug_transfer *transfer, int64_t from, int64_t to
     const snug_kernels *kernels = snug_cpu_kernels();
     const snug_codec *codec = &kernels->codecs[source->type->codec];
     const int64_t first = transfer->source_first + from;
-    const bool may_bypass = codec->decode_past_cache && transfer->count >= UNCACHED_ELEMENTS &&
-                            !source->mapped && (uintptr_t)values % 16 == 0 &&
-                            (first | to) % source->type->info.block_length == 0;
+    const bool may_bypass = bypasses_caches(transfer, values) && codec->decode_past_cache &&
+                            !source->mapped && (first | to) % source->type->info.block_length == 0;
     const uint8_t *codes = may_bypass ? snug_codes_in_place(source, first, to - from) : NULL;
     if (!codes) {
         snug_read_f32(source, first, to - from, values);

@@ -1,6 +1,8 @@
 /* Codecs for the block types. The including file defines:
  *   least_words(a, b), greatest_words(a, b)   lane by lane
- *   greatest_lane(lanes)
+ *   greatest_of_pairs(a, b)                   of lanes 0 and 1, 2 and 3, ... of a, then of b
+ *   any_lane(lanes)                           whether one is not zero
+ *   round_to_halves(values)                   their f16 codes
  *   store_codes(bits, bytes, codes)           LANES codes, densely
  *
  * The encoders give the bytes of ggml's reference encoders, so their arithmetic follows it step by
@@ -11,59 +13,87 @@ enum { BLOCK = 32, HALF_BLOCK = BLOCK / 2, TILE_BLOCKS = SNUG_TILE / BLOCK };
 
 /* ---- Measuring ---- */
 
-static inline int32_t largest_magnitude(const float *block) {
-    prefetch_ahead(block); /* the other half is asked for as the codes are written */
-    words largest = magnitudes_of(load_floats(block));
+/* The greatest of each block's bit patterns, as integers, after masking and flipping them. LANES
+ * blocks are folded together, which takes fewer shuffles than folding each, and the last block
+ * is repeated to fill its vector. */
+SNUG_SPECIALISE void greatest_of_blocks(const float *values, int64_t blocks, int32_t mask,
+                                        int32_t flip, void *greatest) {
+    for (int64_t first = 0; first < blocks; first += LANES) {
+        words folded[LANES];
+#pragma GCC unroll 16
+        for (int b = 0; b < LANES; b++) {
+            const float *block = values + snug_min(first + b, blocks - 1) * BLOCK;
+            folded[b] = (load_words(block) & mask) ^ flip;
 #pragma GCC unroll 8
-    for (int i = LANES; i < BLOCK; i += LANES)
-        largest = greatest_words(largest, magnitudes_of(load_floats(block + i)));
-    return greatest_lane(largest);
+            for (int i = LANES; i < BLOCK; i += LANES)
+                folded[b] = greatest_words(folded[b], (load_words(block + i) & mask) ^ flip);
+        }
+#pragma GCC unroll 4
+        for (int64_t left = LANES / 2; left > 0; left /= 2)
+#pragma GCC unroll 8
+            for (int64_t b = 0; b < left; b++)
+                folded[b] = greatest_of_pairs(folded[2 * b], folded[2 * b + 1]);
+        store_words((int32_t *)greatest + first, folded[0]);
+    }
 }
 
-/* The first value of the largest magnitude, with its sign; +0 if all are zero. */
-static inline float first_extreme(const float *block) {
-    const int32_t largest = largest_magnitude(block);
-    if (largest > INFINITY_BITS) return NAN;
-    uint32_t holders = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < BLOCK; i += LANES)
-        holders |= (uint32_t)lanes_not_above((floats)repeat_word(largest),
-                                             (floats)magnitudes_of(load_floats(block + i)))
-                   << i;
-    return block[__builtin_ctz(holders)] + 0.0f;
+static void largest_magnitudes(const float *values, int64_t blocks, void *largest) {
+    greatest_of_blocks(values, blocks, INT32_MAX, 0, largest);
+}
+
+/* Each block's first value of the largest magnitude, with its sign; +0 if all are zero. */
+static void first_extremes(const float *values, int64_t blocks, float *extremes) {
+    int32_t positive[TILE_BLOCKS], negative[TILE_BLOCKS];
+    greatest_of_blocks(values, blocks, -1, 0, positive);
+    greatest_of_blocks(values, blocks, -1, INT32_MIN, negative);
+    words ties = {0};
+    for (int64_t b = 0; b < blocks; b += LANES) {
+        const words above = load_words(positive + b), below = load_words(negative + b);
+        const words extreme = greatest_words(above, below) | ((below > above) & INT32_MIN);
+        store_words(extremes + b, (words)((floats)extreme + 0.0f));
+        ties |= above == below;
+    }
+    if (!any_lane(ties)) return;
+    for (int64_t b = 0; b < blocks; b++) {
+        if (positive[b] != negative[b] || !(extremes[b] > 0)) continue;
+        const float *first = values + b * BLOCK;
+        while (fabsf(*first) != extremes[b]) first++;
+        extremes[b] = *first;
+    }
+}
+
+static inline void prefetch_block_ahead(const float *block) {
+    prefetch_ahead(block);
+    prefetch_ahead(block + HALF_BLOCK);
 }
 
 /* ---- Scaling ---- */
 
 typedef struct {
-    float extent[TILE_BLOCKS];  /* what the top code stands for */
-    float origin[TILE_BLOCKS];  /* what code 0 stands for, where that is stored */
-    float inverse[TILE_BLOCKS]; /* of the scale before it is rounded to f16 */
-    uint16_t scale_code[TILE_BLOCKS], origin_code[TILE_BLOCKS];
+    float extent[TILE_BLOCKS];       /* what the top code stands for */
+    float origin[TILE_BLOCKS];       /* what code 0 stands for, where that is stored */
+    float inverse[TILE_BLOCKS];      /* of the scale before it is rounded to f16 */
+    int32_t scale_code[TILE_BLOCKS]; /* f16 */
 } block_scales;
 
 static inline void scale_blocks(block_scales *scales, int64_t blocks, float top_code,
                                 snug_tally *tally) {
-    int32_t refused = 0;
-    for (int64_t b = 0; b < blocks; b++) {
-        const float scale = scales->extent[b] / top_code, inverse = 1 / scale;
-        const bool fits = (fabsf(scale) < 65520) & (fabsf(scales->origin[b]) < 65520);
-        refused += !fits;
-        scales->inverse[b] = fits & (fabsf(inverse) <= FLT_MAX) ? inverse : 0;
-        scales->scale_code[b] = snug_f16_from_f32(scale);
-        scales->origin_code[b] = snug_f16_from_f32(scales->origin[b]);
+    words refused = {0};
+    for (int64_t b = 0; b < blocks; b += LANES) {
+        const floats scale = load_floats(scales->extent + b) / top_code, inverse = 1 / scale;
+        const words fits = (floats)magnitudes_of(scale) < 65520;
+        refused -= ~fits & (lane_numbers() < (int32_t)(blocks - b));
+        store_words(scales->inverse + b,
+                    (words)inverse & fits & (magnitudes_of(inverse) < INFINITY_BITS));
+        store_words(scales->scale_code + b, round_to_halves(scale));
     }
-    tally->refused += refused;
+    tally->refused += total_words(refused);
 }
 
-static inline void scale_by_extreme(const float *values, int64_t blocks, float top_code,
-                                    block_scales *scales, snug_tally *tally) {
-    for (int64_t b = 0; b < blocks; b++) scales->extent[b] = first_extreme(values + b * BLOCK);
-    scale_blocks(scales, blocks, top_code, tally);
-}
-
-static inline void scale_by_range(const float *values, int64_t blocks, float top_code,
-                                  block_scales *scales, snug_tally *tally) {
+static inline void measure_ranges(const float *values, int64_t blocks, block_scales *scales) {
+    int32_t largest[TILE_BLOCKS];
+    largest_magnitudes(values, blocks, largest);
+    memset(scales->extent, 0, sizeof scales->extent);
     for (int64_t b = 0; b < blocks; b++, values += BLOCK) {
         float low = values[0], high = values[0];
         for (int i = 1; i < BLOCK; i++) {
@@ -71,9 +101,8 @@ static inline void scale_by_range(const float *values, int64_t blocks, float top
             high = values[i] > high ? values[i] : high;
         }
         scales->origin[b] = low;
-        scales->extent[b] = largest_magnitude(values) < INFINITY_BITS ? high - low : NAN;
+        scales->extent[b] = largest[b] < INFINITY_BITS && fabsf(low) < 65520 ? high - low : NAN;
     }
-    scale_blocks(scales, blocks, top_code, tally);
 }
 
 /* ---- Writing codes ---- */
@@ -98,16 +127,17 @@ SNUG_SPECIALISE void encode_nibble_blocks(int bits, bool has_origin, const float
     const int64_t blocks = count / BLOCK;
     const float top = (float)((1 << bits) - 1), middle = (float)(1 << (bits - 1));
     const float bias = has_origin ? 0.5f : middle + 0.5f;
-    block_scales scales = {0};
+    block_scales scales;
     if (has_origin)
-        scale_by_range(values, blocks, top, &scales, tally);
+        measure_ranges(values, blocks, &scales);
     else
-        scale_by_extreme(values, blocks, -middle, &scales, tally);
+        first_extremes(values, blocks, scales.extent);
+    scale_blocks(&scales, blocks, has_origin ? top : -middle, tally);
     for (int64_t b = 0; b < blocks; b++, values += BLOCK, out += HALF_BLOCK) {
-        prefetch_ahead(values + HALF_BLOCK);
+        prefetch_block_ahead(values);
         const float origin = has_origin ? scales.origin[b] : 0, inverse = scales.inverse[b];
         memcpy(out, &scales.scale_code[b], 2), out += 2;
-        if (has_origin) memcpy(out, &scales.origin_code[b], 2), out += 2;
+        if (has_origin) memcpy(out, &(uint16_t){snug_f16_from_f32(origin)}, 2), out += 2;
         uint8_t *qh = out;
         out += bits == 5 ? sizeof(uint32_t) : 0;
         uint32_t below_16 = 0;
@@ -142,14 +172,13 @@ static void encode_q8_0(const snug_type_info *type, const float *restrict values
                         uint8_t *restrict codes, snug_tally *tally) {
     (void)type;
     const int64_t blocks = count / BLOCK;
-    block_scales scales = {0};
-    for (int64_t b = 0; b < blocks; b++)
-        scales.extent[b] = snug_f32_from_bits(largest_magnitude(values + b * BLOCK));
+    block_scales scales;
+    largest_magnitudes(values, blocks, scales.extent);
     scale_blocks(&scales, blocks, 127, tally);
     snug_block_q8_0 *out = (snug_block_q8_0 *)codes;
     for (int64_t b = 0; b < blocks; b++, values += BLOCK) {
         memcpy(out[b].d, &scales.scale_code[b], 2);
-        prefetch_ahead(values + HALF_BLOCK);
+        prefetch_block_ahead(values);
 #pragma GCC unroll 8
         for (int i = 0; i < BLOCK; i += LANES) {
             /* Adding just under a half, then truncating, rounds ties away from zero. */
@@ -162,12 +191,22 @@ static void encode_q8_0(const snug_type_info *type, const float *restrict values
     }
 }
 
-/* floor(log2f(magnitude)) + 125, where log2f rounds up from just below a power of two. */
-static inline uint8_t mxfp4_exponent(int32_t magnitude) {
-    int exponent = magnitude >> 23;
-    if ((magnitude & 0x7FFF00) == 0x7FFF00 && exponent < 0xFF)
-        exponent = (int)floorf((float)log2((double)snug_f32_from_bits(magnitude))) + 127;
-    return (uint8_t)(exponent > 2 ? exponent - 2 : 0);
+/* floor(log2f(largest magnitude)) + 125, where log2f rounds up from just below a power of two. */
+static inline void mxfp4_exponents(const float *values, int64_t blocks, int32_t *exponents,
+                                   snug_tally *tally) {
+    enum { NEARLY_FULL = 0x7FFF00 };
+    int32_t largest[TILE_BLOCKS], refused = 0, may_round_up = 0;
+    largest_magnitudes(values, blocks, largest);
+    for (int64_t b = 0; b < blocks; b++) {
+        refused += largest[b] >= INFINITY_BITS;
+        may_round_up |= (largest[b] & NEARLY_FULL) == NEARLY_FULL;
+        exponents[b] = largest[b] >> 23 > 2 ? (largest[b] >> 23) - 2 : 0;
+    }
+    for (int64_t b = 0; b < blocks && may_round_up && !refused; b++) {
+        const float logarithm = (float)log2((double)snug_f32_from_bits(largest[b]));
+        exponents[b] = (int32_t)fmaxf(floorf(logarithm) + 125, 0);
+    }
+    tally->refused += refused;
 }
 
 /* The nearest e2m1 code, with ties towards zero, and never -0. From 1 up, the code is the exponent
@@ -184,21 +223,17 @@ static void encode_mxfp4(const snug_type_info *type, const float *restrict value
                          uint8_t *restrict codes, snug_tally *tally) {
     (void)type;
     snug_block_mxfp4 *out = (snug_block_mxfp4 *)codes;
-    int32_t refused = 0;
-    for (int64_t b = 0; b < count / BLOCK; b++) {
-        const int32_t largest = largest_magnitude(values + b * BLOCK);
-        refused += largest >= INFINITY_BITS;
-        out[b].e = mxfp4_exponent(largest);
-    }
+    int32_t exponents[TILE_BLOCKS];
+    mxfp4_exponents(values, count / BLOCK, exponents, tally);
     for (int64_t b = 0; b < count / BLOCK; b++, values += BLOCK) {
-        prefetch_ahead(values + HALF_BLOCK);
-        const float inverse = snug_f32_from_bits((254u - out[b].e) << 23);
+        prefetch_block_ahead(values);
+        out[b].e = (uint8_t)exponents[b];
+        const float inverse = snug_f32_from_bits((254 - exponents[b]) << 23);
 #pragma GCC unroll 4
         for (int i = 0; i < HALF_BLOCK; i += LANES)
             store_nibbles(out[b].qs + i, mxfp4_codes(load_floats(values + i) * inverse),
                           mxfp4_codes(load_floats(values + HALF_BLOCK + i) * inverse));
     }
-    tally->refused += refused;
 }
 
 /* ---- Decoding, by snug/block.h ---- */

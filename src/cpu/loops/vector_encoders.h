@@ -1,5 +1,4 @@
-/* Encoders that work a vector at a time. The including file defines round_to_halves(values), and
- * any_lane(lanes), which says whether one is not zero. */
+/* Encoders that work a vector at a time, on what block_codecs.h asks the including file for. */
 
 typedef void (*plain_encoder)(const snug_type_info *, const float *, int64_t, uint8_t *,
                               snug_tally *);

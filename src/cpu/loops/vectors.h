@@ -19,6 +19,11 @@ static inline floats repeat_float(float value) {
     return (floats)repeat_word((int32_t)snug_f32_bits(value));
 }
 
+static inline words lane_numbers(void) {
+    static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return load_words(numbers);
+}
+
 enum { INFINITY_BITS = 0x7F800000 };
 
 /* As integers, these order magnitudes, with infinity and NaN last. */
@@ -31,7 +36,7 @@ static inline words shift_left(words lanes, int bits) {
 /* Asks for the memory that a scan from here will soon reach. It need not exist. */
 static inline void prefetch_ahead(const void *memory) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    __builtin_prefetch((const void *)((uintptr_t)memory + 4096), 0, 2);
+    __builtin_prefetch((const void *)((uintptr_t)memory + 8192), 0, 2);
 }
 
 static inline float total_floats(floats lanes) {

@@ -48,10 +48,10 @@ static inline words greatest_words(words a, words b) {
     return (words)_mm256_max_epi32((__m256i)a, (__m256i)b);
 }
 
-static inline int32_t greatest_lane(words lanes) {
-    lanes = greatest_words(lanes, (words)_mm256_permute4x64_epi64((__m256i)lanes, 0x4E));
-    lanes = greatest_words(lanes, (words)_mm256_shuffle_epi32((__m256i)lanes, 0x4E));
-    return greatest_words(lanes, (words)_mm256_shuffle_epi32((__m256i)lanes, 0xB1))[0];
+static inline words greatest_of_pairs(words a, words b) {
+    const words by_halves = greatest_words((words)_mm256_shuffle_ps((floats)a, (floats)b, 0x88),
+                                           (words)_mm256_shuffle_ps((floats)a, (floats)b, 0xDD));
+    return (words)_mm256_permute4x64_epi64((__m256i)by_halves, 0xD8);
 }
 
 static inline bool any_lane(words lanes) {
@@ -61,7 +61,7 @@ static inline bool any_lane(words lanes) {
 SNUG_SPECIALISE words load_codes(int bits, const uint8_t *bytes) {
     if (bits == 16) return (words)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)bytes));
     if (bits == 8) return (words)_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes));
-    return load_narrow_codes(bits, bytes, (words){0, 1, 2, 3, 4, 5, 6, 7});
+    return load_narrow_codes(bits, bytes);
 }
 
 SNUG_SPECIALISE void store_codes(int bits, uint8_t *bytes, words codes) {
@@ -181,6 +181,7 @@ bool snug_fill_avx2(snug_kernels *kernels) {
         return false;
     fill_loops(kernels);
     fill_vector_codecs(kernels);
+    kernels->copy_past_cache = copy_past_cache;
     kernels->fence_stores = fence_stores;
     kernels->products[SNUG_FLOAT_DOT] = float_dot;
     kernels->products[SNUG_FLOAT_MIN] = float_min;

@@ -33,7 +33,12 @@ static inline words greatest_words(words a, words b) {
     return (words)_mm512_max_epi32((__m512i)a, (__m512i)b);
 }
 
-static inline int32_t greatest_lane(words lanes) { return _mm512_reduce_max_epi32((__m512i)lanes); }
+static inline words greatest_of_pairs(words a, words b) {
+    const words even = 2 * lane_numbers();
+    return greatest_words(
+        (words)_mm512_permutex2var_epi32((__m512i)a, (__m512i)even, (__m512i)b),
+        (words)_mm512_permutex2var_epi32((__m512i)a, (__m512i)(even + 1), (__m512i)b));
+}
 
 static inline bool any_lane(words lanes) {
     return _mm512_test_epi32_mask((__m512i)lanes, (__m512i)lanes) != 0;
@@ -42,9 +47,7 @@ static inline bool any_lane(words lanes) {
 SNUG_SPECIALISE words load_codes(int bits, const uint8_t *bytes) {
     if (bits == 16) return (words)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)bytes));
     if (bits == 8) return (words)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)bytes));
-    if (bits < 4)
-        return load_narrow_codes(bits, bytes,
-                                 (words){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
+    if (bits < 4) return load_narrow_codes(bits, bytes);
     const __m512i pairs = _mm512_cvtepu8_epi64(_mm_loadu_si64(bytes));
     return (words)(pairs | _mm512_slli_epi64(pairs, 28)) & 15;
 }
@@ -115,6 +118,7 @@ bool snug_fill_avx512(snug_kernels *kernels) {
         return false;
     fill_loops(kernels);
     fill_vector_codecs(kernels);
+    kernels->copy_past_cache = copy_past_cache;
     kernels->fence_stores = fence_stores;
     kernels->products[SNUG_FLOAT_DOT] = float_dot;
     kernels->products[SNUG_FLOAT_MIN] = float_min;

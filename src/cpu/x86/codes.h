@@ -11,10 +11,10 @@ SNUG_SPECIALISE void store_byte_codes(int bits, uint8_t *bytes, __m128i codes) {
 }
 
 /* Up to 32 bits of codes, one to a lane. */
-SNUG_SPECIALISE words load_narrow_codes(int bits, const uint8_t *bytes, words places) {
+SNUG_SPECIALISE words load_narrow_codes(int bits, const uint8_t *bytes) {
     int32_t packed = 0;
     memcpy(&packed, bytes, (size_t)snug_min(LANES * bits / 8, 4));
-    return repeat_word(packed) >> places * bits & ((1 << bits) - 1);
+    return repeat_word(packed) >> lane_numbers() * bits & ((1 << bits) - 1);
 }
 
 static inline floats repeat_half(const uint8_t *bytes) {
@@ -28,6 +28,13 @@ static inline void store_past_cache(float *values, floats lanes) {
     memcpy(quads, &lanes, sizeof quads);
 #pragma GCC unroll 4
     for (int64_t i = 0; i < LANES / 4; i++) _mm_stream_ps(values + 4 * i, quads[i]);
+}
+
+static void copy_past_cache(uint8_t *target, const uint8_t *source, int64_t bytes) {
+    int64_t done = 0;
+    for (; done + 16 <= bytes; done += 16)
+        _mm_stream_si128((void *)(target + done), _mm_loadu_si128((const void *)(source + done)));
+    if (done < bytes) memcpy(target + done, source + done, bytes - done);
 }
 
 static void fence_stores(void) { _mm_sfence(); }
