@@ -5,6 +5,8 @@
 #include "io/formats.h"
 #include "io/inflate.h"
 
+#include <stdatomic.h>
+
 /* ---- For the formats' readers -------------------------------------------------------------- */
 
 static char *copy_text(const char *text) { return snug_alloc_text(text, strlen(text)); }
@@ -20,6 +22,12 @@ snug_status snug_check_file_rank(int64_t rank) {
     return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "the rank is above the limit of %d", SNUG_MAX_RANK);
 }
 
+snug_status snug_check_nesting(int64_t depth) {
+    if (depth <= SNUG_MAX_NESTING) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "the header nests deeper than the limit of %d",
+                     SNUG_MAX_NESTING);
+}
+
 snug_status snug_dense_bits(int bits, int rank, const int64_t *shape, int64_t *total) {
     *total = bits;
     for (int axis = 0; axis < rank; axis++)
@@ -29,25 +37,43 @@ snug_status snug_dense_bits(int bits, int rank, const int64_t *shape, int64_t *t
     return SNUG_OK;
 }
 
+snug_status snug_dense_bytes(const snug_layout *layout, int block_length, int bits,
+                             int64_t *bytes) {
+    int64_t blocks[SNUG_MAX_RANK], total_bits;
+    memcpy(blocks, layout->shape, sizeof blocks);
+    const int64_t row = layout->rank > 0 ? blocks[layout->rank - 1] : 1;
+    if (row % block_length != 0)
+        return SNUG_FAIL(SNUG_ERROR_SHAPE, "rows of %lld are not whole blocks of %d",
+                         (long long)row, block_length);
+    if (layout->rank > 0) blocks[layout->rank - 1] /= block_length;
+    SNUG_TRY(snug_dense_bits(bits, layout->rank, blocks, &total_bits));
+    *bytes = snug_divide_up(total_bits, 8);
+    return SNUG_OK;
+}
+
+snug_status snug_check_data_bytes(const char *type_name, const snug_layout *layout, int64_t needed,
+                                  int64_t size) {
+    if (needed == size) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_FORMAT, "%s: %s %s takes %lld bytes, but there are %lld",
+                     size < needed ? "truncated data" : "too much data", snug_show(type_name).text,
+                     snug_shape_text(layout->rank, layout->shape).text, (long long)needed,
+                     (long long)size);
+}
+
 snug_status snug_listing_place(snug_listing *listing, int64_t offset, int64_t size) {
     const snug_layout claim = listing->layout;
     const snug_type_info *type = snug_type_describe(claim.type);
-    int64_t bits;
-    SNUG_TRY(snug_dense_bits(type->bits, claim.rank, claim.shape, &bits));
-    listing->bytes = snug_divide_up(bits, 8);
-    if (listing->bytes != size)
-        return SNUG_FAIL(SNUG_ERROR_FORMAT, "%s: %s %s takes %lld bytes, but there are %lld",
-                         size < listing->bytes ? "truncated data" : "too much data", type->name,
-                         snug_shape_text(claim.rank, claim.shape).text, (long long)listing->bytes,
-                         (long long)size);
+    SNUG_TRY(snug_dense_bytes(&claim, type->block_length, type->bits, &listing->bytes));
+    SNUG_TRY(snug_check_data_bytes(type->name, &claim, listing->bytes, size));
     SNUG_TRY(snug_layout_dense(claim.type, claim.rank, claim.shape, &listing->layout));
     listing->layout.offset_bits = 8 * offset;
-    listing->layout.big_endian = claim.big_endian && type->bits > 8;
+    listing->layout.big_endian = claim.big_endian && type->bits > 8 && type->block_length == 1;
     return SNUG_OK;
 }
 
 snug_status snug_file_list(snug_file *file, const char *name, const char *file_type,
                            const snug_listing *listing) {
+    SNUG_TRY(snug_check_tensor_count(file->count + 1));
     snug_file_item *items = snug_grow(file->items, &file->capacity, file->count + 1, sizeof *items);
     if (!items) return SNUG_ERROR_MEMORY;
     file->items = items;
@@ -55,14 +81,16 @@ snug_status snug_file_list(snug_file *file, const char *name, const char *file_t
     const snug_type_info *type = snug_type_describe(listing->layout.type);
     snug_file_item *item = &items[file->count++];
     item->listing = *listing;
+    atomic_init(&item->inflated, NULL);
     if (listing->tensor) snug_tensor_retain(listing->tensor);
-    item->entry = (snug_entry){.name = copy_text(name),
-                               .type_name = copy_text(type ? type->name : file_type),
-                               .problem = listing->problem,
-                               .type = listing->layout.type,
-                               .rank = listing->layout.rank,
-                               .bytes = listing->bytes,
-                               .has_mapping = listing->tensor && snug_tensor_mapping(listing->tensor)};
+    item->entry =
+        (snug_entry){.name = copy_text(name),
+                     .type_name = copy_text(type ? type->name : file_type),
+                     .problem = listing->problem,
+                     .type = listing->layout.type,
+                     .rank = listing->layout.rank,
+                     .bytes = listing->bytes,
+                     .has_mapping = listing->tensor && snug_tensor_mapping(listing->tensor)};
     memcpy(item->entry.shape, listing->layout.shape, sizeof item->entry.shape);
     return item->entry.name && item->entry.type_name ? SNUG_OK : SNUG_ERROR_MEMORY;
 }
@@ -80,8 +108,8 @@ snug_status snug_file_add_metadata(snug_file *file, const char *key, const char 
     if (!pairs) return SNUG_ERROR_MEMORY;
     file->metadata = pairs;
     snug_metadata *pair = &pairs[file->metadata_count++];
-    *pair = (snug_metadata){copy_text(key), copy_text(value)};
-    return pair->key && pair->value ? SNUG_OK : SNUG_ERROR_MEMORY;
+    *pair = (snug_metadata){.key = copy_text(key), .value = value ? copy_text(value) : NULL};
+    return pair->key && (pair->value || !value) ? SNUG_OK : SNUG_ERROR_MEMORY;
 }
 
 /* ---- Opening ------------------------------------------------------------------------------- */
@@ -97,21 +125,6 @@ static snug_status find_gzipped_format(const snug_file *file, const snug_format 
     return status;
 }
 
-static snug_status gunzip(snug_file *file) {
-    const snug_inflation job = {.input = snug_bytes_of(file->buffer),
-                                .is_gzip = true,
-                                .limit_bytes = SNUG_MAX_INFLATED_BYTES + 1,
-                                .run = &file->options.run};
-    snug_buffer *inflated;
-    SNUG_TRY(snug_inflate(&job, &inflated));
-    snug_buffer_release(file->buffer);
-    file->buffer = inflated;
-    if (snug_buffer_bytes(inflated) <= SNUG_MAX_INFLATED_BYTES) return SNUG_OK;
-    return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
-                     "it inflates past the limit of %d GiB; gunzip it, and it will be mapped",
-                     (int)(SNUG_MAX_INFLATED_BYTES >> 30));
-}
-
 static snug_status sort_names(snug_file *file) {
     file->names = snug_alloc(file->count, sizeof *file->names);
     if (!file->names) return SNUG_ERROR_MEMORY;
@@ -124,7 +137,7 @@ static snug_status read_contents(snug_file *file) {
     const snug_format *format;
     if (snug_is_gzip(snug_bytes_of(file->buffer))) {
         SNUG_TRY(find_gzipped_format(file, &format));
-        SNUG_TRY(gunzip(file));
+        SNUG_TRY(snug_gunzip(&file->options.run, &file->buffer));
     } else {
         SNUG_TRY(snug_format_to_read(file->path, snug_bytes_of(file->buffer), &format));
     }
@@ -181,6 +194,7 @@ void snug_file_release(snug_file *file) {
         snug_free((void *)file->items[i].entry.name);
         snug_free((void *)file->items[i].entry.type_name);
         snug_tensor_release(file->items[i].listing.tensor);
+        snug_buffer_release(atomic_load(&file->items[i].inflated));
     }
     for (int64_t i = 0; i < file->metadata_count; i++) {
         snug_free(file->metadata[i].key);
@@ -239,21 +253,30 @@ static snug_status find_item(const snug_file *file, const char *name, const snug
     return SNUG_OK;
 }
 
-static snug_status inflate_tensor(const snug_file *file, const snug_listing *listing,
-                                  snug_tensor **tensor) {
-    const snug_deflated *member = &listing->deflated;
+static snug_status inflate_member(const snug_file *file, const snug_deflated *member,
+                                  snug_buffer **buffer) {
     const snug_inflation job = {.input = member->packed,
                                 .limit_bytes = member->inflated_bytes + 1,
                                 .crc = &member->crc,
                                 .run = &file->options.run};
-    snug_buffer *buffer;
-    SNUG_TRY(snug_inflate(&job, &buffer));
-    const snug_status status =
-        snug_buffer_bytes(buffer) == member->inflated_bytes
-            ? snug_tensor_view(buffer, &listing->layout, tensor)
-            : SNUG_FAIL(SNUG_ERROR_FORMAT, "it does not inflate to the %lld bytes that it claims",
-                        (long long)member->inflated_bytes);
-    snug_buffer_release(buffer);
+    SNUG_TRY(snug_inflate(&job, buffer));
+    if (snug_buffer_bytes(*buffer) == member->inflated_bytes) return SNUG_OK;
+    snug_buffer_release(*buffer);
+    return SNUG_FAIL(SNUG_ERROR_FORMAT, "it does not inflate to the %lld bytes that it claims",
+                     (long long)member->inflated_bytes);
+}
+
+static snug_status inflate_tensor(const snug_file *file, const snug_listing *listing,
+                                  snug_tensor **tensor) {
+    const snug_deflated *member = &listing->deflated;
+    snug_file_item *keeper = &file->items[member->first_sharer];
+    snug_buffer *buffer = atomic_load(&keeper->inflated), *none = NULL;
+    if (buffer) return snug_tensor_view(buffer, &listing->layout, tensor);
+
+    SNUG_TRY(inflate_member(file, member, &buffer));
+    const snug_status status = snug_tensor_view(buffer, &listing->layout, tensor);
+    if (!member->is_shared || !atomic_compare_exchange_strong(&keeper->inflated, &none, buffer))
+        snug_buffer_release(buffer);
     return status;
 }
 

@@ -34,7 +34,12 @@ static const snug_format formats[] = {
     {"safetensors", ".safetensors", is_safetensors, SAFETENSORS},
     {".npy", ".npy", snug_npy_recognise, .read = snug_npy_read, .write = snug_npy_write},
     {".npz", ".npz", is_zip, NPZ},
+    {"GGUF", ".gguf", snug_gguf_recognise, .read = snug_gguf_read, .write = snug_gguf_write},
     {"IDX", NULL, snug_idx_recognise, .read = snug_idx_read},
+    {"PLINK .bed", ".bed", snug_plink_recognise, .read = snug_plink_read},
+    {".fvecs", ".fvecs", .read = snug_fvecs_read},
+    {".ivecs", ".ivecs", .read = snug_ivecs_read},
+    {".bvecs", ".bvecs", .read = snug_bvecs_read},
     {"CSV", ".csv", NULL, TABLE(snug_csv_write)},
     {"TSV", ".tsv", NULL, TABLE(snug_tsv_write)},
     {"text", ".txt", NULL, TABLE(NULL)},
@@ -53,10 +58,13 @@ static const snug_format *find_by_extension(const char *path, size_t length) {
     return NULL;
 }
 
-/* A format with no signature can start with any bytes, so its extension overrules them. */
-static const snug_format *find_by_signature(const char *path, size_t length, snug_bytes start) {
-    const snug_format *named = find_by_extension(path, length);
-    return named && !named->recognises ? NULL : find_by_content(start);
+/* Data can spell another format's signature, so the extension wins where the content allows it. */
+static const snug_format *find_to_read(const char *path, snug_bytes start) {
+    const snug_format *named =
+        find_by_extension(path, snug_length_without(path, strlen(path), ".gz"));
+    if (named && (!named->recognises || named->recognises(start))) return named;
+    const snug_format *recognised = find_by_content(start);
+    return recognised ? recognised : named;
 }
 
 static snug_status check_built_in(const snug_format *format) {
@@ -70,15 +78,12 @@ static bool is_writable(const snug_format *format) {
 }
 
 bool snug_is_gzip(snug_bytes start) {
-    return snug_bytes_start_with(start, "\x1f\x8b") && !find_by_content(start);
+    return snug_bytes_start_with(start, "\x1f\x8b\x08") && !find_by_content(start);
 }
 
 snug_status snug_format_to_read(const char *path, snug_bytes start, const snug_format **format) {
-    size_t length = strlen(path);
-    if (snug_ends_with(path, length, ".gz")) length -= strlen(".gz");
     if (start.size == 0) return SNUG_FAIL(SNUG_ERROR_FORMAT, "the file is empty");
-    *format = find_by_signature(path, length, start);
-    if (!*format) *format = find_by_extension(path, length);
+    *format = find_to_read(path, start);
     if (*format) return check_built_in(*format);
 
     snug_set_error("not a format that snug reads:");

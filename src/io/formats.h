@@ -15,13 +15,25 @@ typedef struct {
     /* Lists the tensors. It cannot assume that `recognises` agreed. */
     snug_status (*read)(snug_file *file);
     snug_status (*write)(snug_saving *saving); /* NULL if the format is only read */
-    const char *missing_package;               /* set if snug was built without its library */
+    bool needs_values; /* its writer reads tensors itself, so conversions cannot be streamed */
+    const char *missing_package; /* set if snug was built without its library */
 } snug_format;
 
 bool snug_is_gzip(snug_bytes start);
 /* Goes by the content or, for a format with no signature, by the extension, also behind .gz. */
 snug_status snug_format_to_read(const char *path, snug_bytes start, const snug_format **format);
 snug_status snug_format_to_write(const char *path, const snug_format **format);
+
+bool snug_gguf_recognise(snug_bytes start);
+snug_status snug_gguf_read(snug_file *file);
+snug_status snug_gguf_write(snug_saving *saving);
+
+bool snug_plink_recognise(snug_bytes start);
+snug_status snug_plink_read(snug_file *file);
+
+snug_status snug_fvecs_read(snug_file *file);
+snug_status snug_ivecs_read(snug_file *file);
+snug_status snug_bvecs_read(snug_file *file);
 
 bool snug_idx_recognise(snug_bytes start);
 snug_status snug_idx_read(snug_file *file);

@@ -21,3 +21,10 @@ snug_status snug_gauge_advance(snug_gauge *gauge, int64_t bytes) {
     if (gauge->run->progress(gauge->run->progress_context, done)) return SNUG_OK;
     return SNUG_FAIL(SNUG_CANCELLED, "cancelled");
 }
+
+bool snug_gauge_follow(void *step, double done) {
+    snug_gauge_step *self = step;
+    const int64_t before = self->done_bytes;
+    self->done_bytes = snug_min((int64_t)(done * (double)self->bytes), self->bytes);
+    return snug_gauge_advance(self->gauge, self->done_bytes - before) == SNUG_OK;
+}

@@ -1,5 +1,6 @@
 #include "io/inflate.h"
 
+#include "core/buffer.h"
 #include "core/memory.h"
 #include "io/gauge.h"
 
@@ -95,6 +96,20 @@ static snug_status inflate_all(inflater *self) {
     return SNUG_OK;
 }
 
+static void dispose_of_output(snug_buffer *buffer) {
+    snug_host.live_bytes -= buffer->bytes;
+    snug_free(buffer->data);
+}
+
+/* The buffer owns the bytes, and they count as live on the host. */
+static snug_status hand_over_output(const inflater *self, snug_buffer **output) {
+    const snug_buffer_options options = {.read_only = true};
+    SNUG_TRY(snug_buffer_wrap(self->output, self->size, &options, output));
+    (*output)->dispose = dispose_of_output;
+    snug_host.live_bytes += self->size;
+    return SNUG_OK;
+}
+
 snug_status snug_inflate(const snug_inflation *job, snug_buffer **output) {
     *output = NULL;
     inflater self = {
@@ -104,9 +119,7 @@ snug_status snug_inflate(const snug_inflation *job, snug_buffer **output) {
     snug_status status = inflate_all(&self);
     inflateEnd(&self.stream);
 
-    const snug_buffer_options options = {
-        .read_only = true, .release = snug_free, .release_context = self.output};
-    if (status == SNUG_OK) status = snug_buffer_wrap(self.output, self.size, &options, output);
+    if (status == SNUG_OK) status = hand_over_output(&self, output);
     if (status != SNUG_OK) snug_free(self.output);
     return status;
 }
@@ -121,3 +134,18 @@ snug_status snug_inflate(const snug_inflation *job, snug_buffer **output) {
 }
 
 #endif
+
+snug_status snug_gunzip(const snug_run *run, snug_buffer **buffer) {
+    const snug_inflation job = {.input = snug_bytes_of(*buffer),
+                                .is_gzip = true,
+                                .limit_bytes = SNUG_MAX_INFLATED_BYTES + 1,
+                                .run = run};
+    snug_buffer *inflated;
+    SNUG_TRY(snug_inflate(&job, &inflated));
+    snug_buffer_release(*buffer);
+    *buffer = inflated;
+    if (snug_buffer_bytes(inflated) <= SNUG_MAX_INFLATED_BYTES) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
+                     "it inflates past the limit of %d GiB; gunzip it, and it will be mapped",
+                     (int)(SNUG_MAX_INFLATED_BYTES >> 30));
+}

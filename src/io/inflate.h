@@ -16,5 +16,7 @@ typedef struct {
 
 /* The result is read-only. */
 snug_status snug_inflate(const snug_inflation *job, snug_buffer **output);
+/* Replaces a gzip file's bytes with what they inflate to, unless that is past the limit. */
+snug_status snug_gunzip(const snug_run *run, snug_buffer **buffer);
 
 #endif

@@ -8,7 +8,7 @@
 
 /* ---- Reading ------------------------------------------------------------------------------- */
 
-enum { MAX_NESTING = 64, MAX_VALUES = 16000000 };
+enum { MAX_VALUES = 16000000 };
 
 /* cJSON would silently cut a string short at a NUL, or at a \u escape with bad digits. */
 static bool is_lossy_escape(const char *text, int64_t length) {
@@ -35,9 +35,7 @@ static snug_status screen(const char *text, int64_t length, const char *what) {
         const bool opens = c == '{' || c == '[';
         depth += opens - (c == '}' || c == ']');
         values += opens || c == ',';
-        if (depth > MAX_NESTING)
-            return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "%s nests deeper than the limit of %d", what,
-                             MAX_NESTING);
+        SNUG_TRY(snug_check_nesting(depth));
         if (values > MAX_VALUES)
             return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "%s has more than the limit of %d values",
                              what, MAX_VALUES);

@@ -1,157 +1,52 @@
 /* NumPy's .npy: a magic string, a version, a length, a Python dictionary, then the data. */
 #include "io/npy.h"
 
+#include "core/layout.h"
 #include "core/memory.h"
 #include "io/formats.h"
+#include "io/inflate.h"
+#include "io/npy_fields.h"
 
 #define MAGIC "\x93NUMPY"
 
-enum {
-    VERSION_AT = 6,
-    LENGTH_AT = 8,
-    MAX_HEADER_BYTES = 1 << 20,
-    MAX_NESTING = 64,
-    DATA_ALIGNMENT = 64
-};
+enum { VERSION_AT = 6, LENGTH_AT = 8, MAX_HEADER_BYTES = 1 << 20, DATA_ALIGNMENT = 64 };
 
-static const struct {
-    const char *code;
-    snug_type type;
-} types[] = {
-    {"b1", SNUG_BOOL}, {"u1", SNUG_U8},  {"u2", SNUG_U16}, {"u4", SNUG_U32},
-    {"u8", SNUG_U64},  {"i1", SNUG_I8},  {"i2", SNUG_I16}, {"i4", SNUG_I32},
-    {"i8", SNUG_I64},  {"f2", SNUG_F16}, {"f4", SNUG_F32}, {"f8", SNUG_F64},
-};
-
-/* ---- The Python literals that a header holds ----------------------------------------------- */
+/* ---- The header ---------------------------------------------------------------------------- */
 
 typedef struct {
-    const char *at, *end;
-} cursor;
-
-static snug_status fail_expecting(const char *what) {
-    return SNUG_FAIL(SNUG_ERROR_FORMAT, "the .npy header is malformed: expected %s", what);
-}
-
-static bool is_one_of(char c, const char *set) { return c != '\0' && strchr(set, c); }
-
-/* The next character that is not white space, or 0 at the end. */
-static char peek(cursor *text) {
-    while (text->at < text->end && is_one_of(*text->at, " \t\r\n")) text->at++;
-    return (char)(text->at < text->end ? *text->at : '\0');
-}
-
-static bool accept(cursor *text, const char *word) {
-    peek(text);
-    const snug_bytes rest = {(const uint8_t *)text->at, text->end - text->at};
-    if (!snug_bytes_start_with(rest, word)) return false;
-    text->at += strlen(word);
-    return true;
-}
-
-/* Keeps as much of the string as fits, with its escapes as they are written. */
-static snug_status read_string(cursor *text, char *string, size_t capacity) {
-    const char quote = peek(text);
-    if (!is_one_of(quote, "'\"")) return fail_expecting("a string");
-    const char *start = ++text->at;
-    while (text->at < text->end && *text->at != quote)
-        text->at += *text->at == '\\' && text->end - text->at > 1 ? 2 : 1;
-    if (text->at == text->end) return fail_expecting("the end of a string");
-    snprintf(string, capacity, "%.*s", (int)(text->at++ - start), start);
-    return SNUG_OK;
-}
-
-static snug_status skip_list(cursor *text) {
-    int depth = 0;
-    do {
-        const char next = peek(text);
-        if (next == '\0') return fail_expecting("the end of a list");
-        if (is_one_of(next, "'\""))
-            SNUG_TRY(read_string(text, NULL, 0));
-        else
-            text->at++;
-        depth += is_one_of(next, "[(") - is_one_of(next, ")]");
-        if (depth > MAX_NESTING)
-            return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "the header nests deeper than the limit of %d",
-                             MAX_NESTING);
-    } while (depth > 0);
-    return SNUG_OK;
-}
-
-static snug_status read_size(cursor *text, int64_t *size) {
-    static const char digits[] = "0123456789";
-    if (!is_one_of(peek(text), digits)) return fail_expecting("a size of 0 or more in the shape");
-    for (*size = 0; text->at < text->end && is_one_of(*text->at, digits); text->at++)
-        if (__builtin_mul_overflow(*size, 10, size) ||
-            __builtin_add_overflow(*size, *text->at - '0', size))
-            return SNUG_FAIL(SNUG_ERROR_FORMAT, "a size in the shape overflows");
-    accept(text, "L"); /* from Python 2 */
-    return SNUG_OK;
-}
-
-/* ---- Reading ------------------------------------------------------------------------------- */
-
-typedef struct {
-    snug_npy_array *array;
+    snug_npy_fields fields;
+    int64_t item_bits;
+    snug_layout array; /* only its rank and shape */
     bool fortran_order;
-} fields;
+} dictionary;
 
-static snug_status read_shape(cursor *text, fields *found) {
-    snug_layout *layout = &found->array->listing.layout;
-    if (!accept(text, "(")) return fail_expecting("a tuple as the shape");
-    while (!accept(text, ")")) {
-        SNUG_TRY(snug_check_file_rank(layout->rank + 1));
-        SNUG_TRY(read_size(text, &layout->shape[layout->rank++]));
-        if (!accept(text, ",") && peek(text) != ')') return fail_expecting("the end of the shape");
-    }
-    return SNUG_OK;
+static snug_status read_descr(snug_literal *text, dictionary *found) {
+    return snug_npy_fields_read(text, &found->fields, &found->item_bits);
 }
 
-static snug_status read_order(cursor *text, fields *found) {
-    found->fortran_order = accept(text, "True");
-    return found->fortran_order || accept(text, "False") ? SNUG_OK
-                                                         : fail_expecting("True or False");
+static snug_status read_order(snug_literal *text, dictionary *found) {
+    found->fortran_order = snug_literal_accept(text, "True");
+    if (found->fortran_order || snug_literal_accept(text, "False")) return SNUG_OK;
+    return snug_literal_fail("True or False");
 }
 
-static const char *why_unsupported(char kind) {
-    switch (kind) {
-    case 'c': return "complex numbers are not supported";
-    case 'O': return "pickled Python objects are not supported";
-    case 'V': return "the file does not say what its opaque bytes mean";
-    default: return "snug does not support this type";
-    }
-}
-
-static snug_status read_descr(cursor *text, fields *found) {
-    snug_npy_array *array = found->array;
-    if (peek(text) == '[') {
-        snprintf(array->descr, sizeof array->descr, "structured");
-        array->listing.problem = "structured arrays are not supported";
-        return skip_list(text);
-    }
-    SNUG_TRY(read_string(text, array->descr, sizeof array->descr));
-    const char *code = array->descr + is_one_of(array->descr[0], "<>|=");
-    snug_layout *layout = &array->listing.layout;
-    layout->big_endian = array->descr[0] == '>';
-    for (size_t i = 0; i < SNUG_COUNT_OF(types); i++)
-        if (strcmp(code, types[i].code) == 0) layout->type = types[i].type;
-    if (layout->type == SNUG_NO_TYPE) array->listing.problem = why_unsupported(code[0]);
-    return SNUG_OK;
+static snug_status read_shape(snug_literal *text, dictionary *found) {
+    return snug_literal_shape(text, &found->array.rank, found->array.shape);
 }
 
 static const struct {
     const char *key;
-    snug_status (*read)(cursor *text, fields *found);
+    snug_status (*read)(snug_literal *text, dictionary *found);
 } keys[] = {{"descr", read_descr}, {"fortran_order", read_order}, {"shape", read_shape}};
 
 static snug_status fail_expecting_keys(void) {
-    return fail_expecting("the keys descr, fortran_order and shape, once each");
+    return snug_literal_fail("the keys descr, fortran_order and shape, once each");
 }
 
-static snug_status read_pair(cursor *text, bool *seen, fields *found) {
+static snug_status read_pair(snug_literal *text, bool *seen, dictionary *found) {
     char key[32];
-    SNUG_TRY(read_string(text, key, sizeof key));
-    if (!accept(text, ":")) return fail_expecting("a colon");
+    SNUG_TRY(snug_literal_word(text, key, sizeof key));
+    if (!snug_literal_accept(text, ":")) return snug_literal_fail("a colon");
     for (size_t i = 0; i < SNUG_COUNT_OF(keys); i++) {
         if (seen[i] || strcmp(key, keys[i].key) != 0) continue;
         seen[i] = true;
@@ -160,37 +55,19 @@ static snug_status read_pair(cursor *text, bool *seen, fields *found) {
     return fail_expecting_keys();
 }
 
-static snug_status read_dictionary(cursor *text, fields *found) {
+static snug_status read_dictionary(snug_literal *text, dictionary *found) {
     bool seen[SNUG_COUNT_OF(keys)] = {false};
     if (memchr(text->at, '\0', (size_t)(text->end - text->at)))
-        return fail_expecting("text without NUL bytes");
-    if (!accept(text, "{")) return fail_expecting("a dictionary");
-    while (!accept(text, "}")) {
+        return snug_literal_fail("text without NUL bytes");
+    if (!snug_literal_accept(text, "{")) return snug_literal_fail("a dictionary");
+    while (!snug_literal_accept(text, "}")) {
         SNUG_TRY(read_pair(text, seen, found));
-        if (!accept(text, ",") && peek(text) != '}') return fail_expecting("a comma or a brace");
+        if (!snug_literal_accept(text, ",") && snug_literal_peek(text) != '}')
+            return snug_literal_fail("a comma or a brace");
     }
-    if (peek(text) != '\0') return fail_expecting("nothing after the dictionary");
+    if (snug_literal_peek(text) != '\0') return snug_literal_fail("nothing after the dictionary");
     for (size_t i = 0; i < SNUG_COUNT_OF(keys); i++)
         if (!seen[i]) return fail_expecting_keys();
-    return SNUG_OK;
-}
-
-static void reverse(int64_t *values, int count) {
-    for (int low = 0, high = count - 1; low < high; low++, high--) {
-        const int64_t kept = values[low];
-        values[low] = values[high];
-        values[high] = kept;
-    }
-}
-
-/* Column-major strides are the row-major strides of the reversed shape, reversed. */
-static snug_status make_column_major(snug_layout *layout) {
-    snug_layout reversed = *layout;
-    reverse(reversed.shape, layout->rank);
-    snug_layout dense;
-    SNUG_TRY(snug_layout_dense(layout->type, layout->rank, reversed.shape, &dense));
-    memcpy(layout->strides_bits, dense.strides_bits, sizeof dense.strides_bits);
-    reverse(layout->strides_bits, layout->rank);
     return SNUG_OK;
 }
 
@@ -218,40 +95,85 @@ snug_status snug_npy_header_bytes(snug_bytes start, int64_t *header_bytes) {
     return SNUG_OK;
 }
 
-snug_status snug_npy_parse(snug_bytes start, int64_t offset, int64_t size, snug_npy_array *array) {
+/* ---- Reading ------------------------------------------------------------------------------- */
+
+static snug_status list_field(snug_file *file, const char *name, const snug_npy_field *field,
+                              const snug_npy_source *data) {
+    const snug_type_info *type = snug_type_describe(field->layout.type);
+    snug_listing listing = {
+        .layout = field->layout, .deflated = data->deflated, .problem = field->problem};
+    SNUG_TRY(snug_dense_bytes(&field->layout, 1, type ? type->bits : field->element_bits,
+                              &listing.bytes));
+    if (data->deflated.inflated_bytes > SNUG_MAX_INFLATED_BYTES)
+        listing.problem = "it inflates past the limit; save it without compression";
+    if (listing.problem) return snug_file_list(file, name, field->descr, &listing);
+
+    /* The strides and offset of an empty field may point anywhere. */
+    if (listing.bytes == 0)
+        SNUG_TRY(snug_listing_place(&listing, data->offset, 0));
+    else
+        listing.layout.offset_bits += 8 * data->offset;
+    SNUG_TRY(snug_layout_check(&listing.layout, data->offset + data->size, &(int64_t){0}));
+    return snug_file_list(file, name, field->descr, &listing);
+}
+
+static const char *type_name_of(const snug_npy_fields *fields) {
+    if (fields->is_record) return "structured";
+    const snug_type_info *type = snug_type_describe(fields->at[0].layout.type);
+    return type ? type->name : fields->at[0].descr;
+}
+
+/* `data` is what follows the header. */
+static snug_status list_fields(snug_file *file, const char *name, dictionary *found,
+                               snug_npy_source data) {
+    snug_npy_fields *fields = &found->fields;
+    if (fields->unsized) {
+        const snug_listing whole = {
+            .layout = found->array, .problem = fields->unsized, .bytes = data.size};
+        return snug_file_list(file, name, type_name_of(fields), &whole);
+    }
+    int64_t bits = found->item_bits;
+    SNUG_TRY(snug_npy_fields_repeat(fields, 0, &found->array, found->fortran_order, &bits));
+    SNUG_TRY(snug_check_data_bytes(type_name_of(fields), &found->array, bits / 8, data.size));
+    data.deflated.is_shared = fields->count > 1;
+    data.deflated.first_sharer = file->count;
+    for (int64_t i = 0; i < fields->count; i++)
+        SNUG_TRY(list_field(file, snug_labels_get(&fields->names, i), &fields->at[i], &data));
+    return SNUG_OK;
+}
+
+snug_status snug_npy_list(snug_file *file, const char *name, const snug_npy_source *source) {
+    const snug_bytes start = source->start;
     int64_t header_bytes = 0;
     SNUG_TRY(snug_npy_header_bytes(start, &header_bytes));
-    if (header_bytes > snug_min(start.size, size)) return fail_truncated();
-
-    *array = (snug_npy_array){.listing.bytes = size - header_bytes};
+    if (header_bytes > snug_min(start.size, source->size)) return fail_truncated();
     const char *header = (const char *)start.data;
-    cursor text = {header + LENGTH_AT + length_bytes(start), header + header_bytes};
-    fields found = {.array = array};
-    SNUG_TRY(read_dictionary(&text, &found));
-    if (array->listing.problem) return SNUG_OK;
-    SNUG_TRY(snug_listing_place(&array->listing, offset + header_bytes, size - header_bytes));
-    return found.fortran_order ? make_column_major(&array->listing.layout) : SNUG_OK;
+    snug_literal text = {header + LENGTH_AT + length_bytes(start), header + header_bytes,
+                         .is_utf8 = start.data[VERSION_AT] >= 3};
+    snug_npy_source data = *source;
+    data.offset += header_bytes;
+    data.size -= header_bytes;
+
+    dictionary found = {.fields.opaque_type = file->options.type};
+    snug_draft_add(&found.fields.path, "%s", name);
+    snug_status status = found.fields.path.status;
+    if (status == SNUG_OK) status = read_dictionary(&text, &found);
+    if (status == SNUG_OK) status = list_fields(file, name, &found, data);
+    snug_npy_fields_close(&found.fields);
+    return status;
 }
 
 snug_status snug_npy_read(snug_file *file) {
     const snug_bytes bytes = snug_bytes_of(file->buffer);
-    snug_npy_array array;
-    SNUG_TRY(snug_npy_parse(bytes, 0, bytes.size, &array));
-    return snug_file_list(file, "", array.descr, &array.listing);
+    return snug_npy_list(file, "", &(snug_npy_source){.start = bytes, .size = bytes.size});
 }
 
 /* ---- Writing ------------------------------------------------------------------------------- */
 
-static const char *code_of(snug_type type) {
-    for (size_t i = 0; i < SNUG_COUNT_OF(types); i++)
-        if (types[i].type == type) return types[i].code;
-    return NULL;
-}
-
 snug_status snug_npy_draft_header(const snug_tensor *tensor, snug_draft *header) {
     const snug_layout *layout = snug_tensor_layout(tensor);
     const snug_type_info *type = snug_type_describe(layout->type);
-    const char *code = code_of(layout->type);
+    const char *code = snug_npy_code_of(layout->type);
     if (!code || snug_tensor_mapping(tensor))
         return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "NumPy files cannot hold %s%s; .safetensors can",
                          type->name, snug_tensor_mapping(tensor) ? " with a mapping" : "");
@@ -282,5 +204,5 @@ snug_status snug_npy_write(snug_saving *saving) {
     snug_status status = snug_npy_draft_header(tensor, &header);
     if (status == SNUG_OK) status = snug_output_write(&saving->output, header.text, header.length);
     snug_free(header.text);
-    return status == SNUG_OK ? snug_save_codes(saving, tensor) : status;
+    return status == SNUG_OK ? snug_save_member(saving, 0) : status;
 }

@@ -5,10 +5,10 @@
 #ifdef SNUG_WITH_LIBZIP
 
 #include "core/memory.h"
+#include "io/extents.h"
 #include "io/inflate.h"
 #include "io/npy.h"
 
-#include <stdlib.h>
 #include <zip.h>
 
 /* The header that precedes each member's data: fixed fields, the name, then extra fields. */
@@ -20,16 +20,12 @@ enum {
 };
 
 typedef struct {
-    int64_t begin, end;
-} extent;
-
-typedef struct {
     snug_file *file;
     snug_bytes bytes;
     int64_t position, last_read_at; /* of libzip, in `bytes` */
     zip_error_t error;
     zip_t *zip;
-    extent *extents; /* of the members found so far */
+    snug_extent *extents; /* of the members found so far */
     int64_t extent_count;
 } archive;
 
@@ -68,7 +64,7 @@ static snug_status fail_zip(zip_error_t *error) {
 }
 
 /* libzip does not tell where a member's data is, so watch it read the first byte. */
-static snug_status find_data(archive *self, const zip_stat_t *member, extent *data) {
+static snug_status find_data(archive *self, const zip_stat_t *member, snug_extent *data) {
     zip_file_t *opened = zip_fopen_index(self->zip, member->index, ZIP_FL_COMPRESSED);
     if (!opened) return fail_zip(zip_get_error(self->zip));
     uint8_t first;
@@ -76,7 +72,8 @@ static snug_status find_data(archive *self, const zip_stat_t *member, extent *da
     zip_fclose(opened);
     if (!found || member->comp_size > (uint64_t)(self->bytes.size - self->last_read_at))
         return SNUG_FAIL(SNUG_ERROR_FORMAT, "its data is truncated");
-    *data = (extent){self->last_read_at, self->last_read_at + (int64_t)member->comp_size};
+    *data = (snug_extent){.begin = self->last_read_at,
+                          .end = self->last_read_at + (int64_t)member->comp_size};
     return SNUG_OK;
 }
 
@@ -101,16 +98,17 @@ static snug_status find_local_header(const archive *self, const zip_stat_t *memb
     return SNUG_FAIL(SNUG_ERROR_FORMAT, "its header and the ZIP directory disagree");
 }
 
-static snug_status parse_stored(const zip_stat_t *member, snug_bytes data, int64_t offset,
-                                snug_npy_array *array) {
+static snug_status list_stored(snug_file *file, const char *name, const zip_stat_t *member,
+                               snug_bytes data, int64_t offset) {
     if (member->size != member->comp_size)
         return SNUG_FAIL(SNUG_ERROR_FORMAT, "it is not compressed, yet its two sizes differ");
-    return snug_npy_parse(data, offset, data.size, array);
+    const snug_npy_source source = {.start = data, .offset = offset, .size = data.size};
+    return snug_npy_list(file, name, &source);
 }
 
 /* Inflates only the header: first enough to learn its length, then all of it. */
-static snug_status parse_deflated(const zip_stat_t *member, snug_bytes data,
-                                  snug_npy_array *array) {
+static snug_status list_deflated(snug_file *file, const char *name, const zip_stat_t *member,
+                                 snug_bytes data) {
     enum { BEST_DEFLATE_RATIO = 1032 };
     if (member->size / BEST_DEFLATE_RATIO > member->comp_size)
         return SNUG_FAIL(SNUG_ERROR_FORMAT, "%lld bytes cannot inflate to the %llu that it claims",
@@ -124,22 +122,23 @@ static snug_status parse_deflated(const zip_stat_t *member, snug_bytes data,
 
     const int64_t size = (int64_t)member->size;
     SNUG_TRY(snug_inflate(&job, &start));
-    status = snug_npy_parse(snug_bytes_of(start), 0, size, array);
+    const snug_npy_source source = {
+        .start = snug_bytes_of(start),
+        .size = size,
+        .deflated = {.packed = data, .inflated_bytes = size, .crc = member->crc}};
+    status = snug_npy_list(file, name, &source);
     snug_buffer_release(start);
-    array->listing.deflated = (snug_deflated){data, size, member->crc};
-    if (size > SNUG_MAX_INFLATED_BYTES)
-        array->listing.problem = "it inflates past the limit; save it without compression";
     return status;
 }
 
-static snug_status parse_member(archive *self, const zip_stat_t *member, snug_npy_array *array) {
-    extent *place = &self->extents[self->extent_count++];
+static snug_status list_array(archive *self, const char *name, const zip_stat_t *member) {
+    snug_extent *place = &self->extents[self->extent_count++];
     SNUG_TRY(find_data(self, member, place));
     const int64_t offset = place->begin;
     const snug_bytes data = {self->bytes.data + offset, place->end - offset};
     SNUG_TRY(find_local_header(self, member, offset, &place->begin));
-    return member->comp_method == ZIP_CM_STORE ? parse_stored(member, data, offset, array)
-                                               : parse_deflated(member, data, array);
+    return member->comp_method == ZIP_CM_STORE ? list_stored(self->file, name, member, data, offset)
+                                               : list_deflated(self->file, name, member, data);
 }
 
 static const char *why_unreadable(const zip_stat_t *member, bool is_array) {
@@ -160,18 +159,13 @@ static snug_status list_member(archive *self, int64_t position) {
     const bool is_array = snug_ends_with(member.name, length, ".npy");
     char *name = snug_alloc_text(member.name, length - (is_array ? strlen(".npy") : 0));
     if (!name) return SNUG_ERROR_MEMORY;
-    snug_npy_array array = {.listing.problem = why_unreadable(&member, is_array),
-                            .descr = "unknown"};
-    snug_status status = array.listing.problem ? SNUG_OK : parse_member(self, &member, &array);
-    if (status == SNUG_OK) status = snug_file_list(self->file, name, array.descr, &array.listing);
+    const snug_listing unreadable = {.problem = why_unreadable(&member, is_array)};
+    snug_status status = unreadable.problem
+                             ? snug_file_list(self->file, name, "unknown", &unreadable)
+                             : list_array(self, name, &member);
     status = snug_blame_tensor(name, status);
     snug_free(name);
     return status;
-}
-
-static int compare_extents(const void *a, const void *b) {
-    const int64_t first = ((const extent *)a)->begin, second = ((const extent *)b)->begin;
-    return (first > second) - (first < second);
 }
 
 static snug_status fail_overlap(void) {
@@ -187,12 +181,12 @@ static snug_status list_members(archive *self) {
     /* A running total stops a small archive from having the same bytes parsed over and over. */
     int64_t covered = 0;
     for (int64_t i = 0; i < count; i++) {
-        const extent *place = &self->extents[self->extent_count];
+        const snug_extent *place = &self->extents[self->extent_count];
         SNUG_TRY(list_member(self, i));
         covered += place->end - place->begin;
         if (covered > self->bytes.size) return fail_overlap();
     }
-    qsort(self->extents, (size_t)self->extent_count, sizeof *self->extents, compare_extents);
+    snug_extents_sort(self->extents, self->extent_count);
     for (int64_t i = 1; i < self->extent_count; i++)
         if (self->extents[i].begin < self->extents[i - 1].end) return fail_overlap();
     return SNUG_OK;

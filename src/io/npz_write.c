@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     archive *archive;
+    const char *name;
     snug_draft header;
     snug_packer packer;
     snug_bytes pending;
@@ -42,7 +43,7 @@ static zip_int64_t describe_size(void *data, int64_t bytes) {
 }
 
 static snug_status refill(member *self) {
-    SNUG_TRY(snug_packer_next(&self->packer, &self->pending));
+    SNUG_TRY(snug_blame_tensor(self->name, snug_packer_next(&self->packer, &self->pending)));
     if (self->pending.size == 0) return SNUG_OK;
     return snug_gauge_advance(&self->archive->saving->gauge, self->pending.size);
 }
@@ -118,11 +119,11 @@ static snug_status check_name(const char *name) {
                                              "control characters; .safetensors can");
 }
 
-static snug_status add_member(zip_t *zip, const char *name, member *self) {
-    SNUG_TRY(check_name(name));
+static snug_status add_member(zip_t *zip, member *self) {
+    SNUG_TRY(check_name(self->name));
     SNUG_TRY(snug_npy_draft_header(self->packer.tensor, &self->header));
     snug_draft file_name = {0};
-    snug_draft_add(&file_name, "%s.npy", name);
+    snug_draft_add(&file_name, "%s.npy", self->name);
     SNUG_TRY(file_name.status);
     const snug_status status = add_source(zip, file_name.text, self);
     snug_free(file_name.text);
@@ -135,9 +136,9 @@ static snug_status fill_and_close(archive *self, zip_t *zip, member *members) {
     for (int64_t i = 0; i < saving->count; i++) {
         const snug_member *given = &saving->members[i];
         members[i].archive = self;
-        members[i].packer.tensor = given->tensor;
-        members[i].packer.threads = saving->options->run.threads;
-        SNUG_TRY(snug_blame_tensor(given->name, add_member(zip, given->name, &members[i])));
+        members[i].name = given->name;
+        members[i].packer = snug_member_packer(saving, i);
+        SNUG_TRY(snug_blame_tensor(given->name, add_member(zip, &members[i])));
     }
     if (zip_close(zip) == 0) return SNUG_OK;
     return self->status != SNUG_OK ? self->status : fail_zip(zip_get_error(zip));

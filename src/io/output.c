@@ -101,6 +101,11 @@ snug_status snug_output_seek(snug_output *output, int64_t offset, int whence) {
     return fseeko(output->stream, offset, whence) == 0 ? SNUG_OK : fail_system("write");
 }
 
+snug_status snug_output_map(snug_output *output, snug_buffer **written) {
+    if (fflush(output->stream) != 0) return fail_system("write");
+    return snug_buffer_map(output->temporary, written);
+}
+
 snug_status snug_output_commit(snug_output *output) {
     FILE *stream = output->stream;
     if (fflush(stream) != 0 || fsync(fileno(stream)) != 0) return fail_system("write");

@@ -16,6 +16,8 @@ typedef struct {
 snug_status snug_output_open(const char *path, snug_output *output);
 snug_status snug_output_write(snug_output *output, const void *data, int64_t bytes);
 snug_status snug_output_seek(snug_output *output, int64_t offset, int whence);
+/* Maps what has been written so far. */
+snug_status snug_output_map(snug_output *output, snug_buffer **written);
 /* Puts the file on disk and in its place. */
 snug_status snug_output_commit(snug_output *output);
 /* Removes whatever was not committed. */

@@ -4,9 +4,11 @@
 #define SNUG_IO_PACKER_H
 
 #include "io/bytes.h"
+#include "io/conversion.h"
 
 typedef struct {
     const snug_tensor *tensor;
+    snug_conversion *conversion; /* if set, it makes the codes, and `tensor` is its placeholder */
     int threads;
     int64_t done; /* elements */
     snug_buffer *chunk;

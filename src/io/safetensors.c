@@ -4,9 +4,8 @@
 #ifdef SNUG_WITH_LIBCJSON
 
 #include "core/memory.h"
+#include "io/extents.h"
 #include "io/safetensors.h"
-
-#include <stdlib.h>
 
 static const snug_dtype dtypes[] = {
     {"BOOL", 8, SNUG_BOOL},
@@ -22,12 +21,12 @@ static const snug_dtype dtypes[] = {
     {"BF16", 16, SNUG_BF16},
     {"F32", 32, SNUG_F32},
     {"F64", 64, SNUG_F64},
-    {"F4", 4, SNUG_NO_TYPE},
-    {"F6_E2M3", 6, SNUG_NO_TYPE},
-    {"F6_E3M2", 6, SNUG_NO_TYPE},
-    {"F8_E4M3", 8, SNUG_NO_TYPE},
-    {"F8_E5M2", 8, SNUG_NO_TYPE},
-    {"F8_E8M0", 8, SNUG_NO_TYPE},
+    {"F4", 4, SNUG_E2M1},
+    {"F6_E2M3", 6, SNUG_E2M3},
+    {"F6_E3M2", 6, SNUG_E3M2},
+    {"F8_E4M3", 8, SNUG_E4M3FN},
+    {"F8_E5M2", 8, SNUG_E5M2},
+    {"F8_E8M0", 8, SNUG_E8M0},
     {"F8_E4M3FNUZ", 8, SNUG_NO_TYPE},
     {"F8_E5M2FNUZ", 8, SNUG_NO_TYPE},
     {"C64", 64, SNUG_NO_TYPE},
@@ -39,9 +38,12 @@ const snug_dtype *snug_dtype_named(const char *name) {
     return NULL;
 }
 
-const snug_dtype *snug_dtype_of(snug_type type) {
+const snug_dtype *snug_dtype_of(const snug_layout *layout) {
+    int64_t spare_bits = snug_type_describe(layout->type)->bits % 8;
+    for (int axis = 0; axis < layout->rank; axis++)
+        spare_bits = spare_bits * (layout->shape[axis] % 8) % 8;
     for (size_t i = 0; i < SNUG_COUNT_OF(dtypes); i++)
-        if (dtypes[i].type == type) return &dtypes[i];
+        if (dtypes[i].type == layout->type && spare_bits == 0) return &dtypes[i];
     return NULL;
 }
 
@@ -122,22 +124,12 @@ static snug_status read_store(reader *self) {
     return snug_names_sort(store->names, store->count, "tensors", SNUG_ERROR_FORMAT);
 }
 
-typedef struct {
-    int64_t begin, end;
-    const char *name;
-} extent;
-
-static int compare_extents(const void *a, const void *b) {
-    const extent *first = a, *second = b;
-    if (first->begin != second->begin) return first->begin < second->begin ? -1 : 1;
-    return (first->end > second->end) - (first->end < second->end);
-}
-
-static snug_status check_sorted_extents(const reader *self, const extent *extents) {
+static snug_status check_sorted_extents(const reader *self, const snug_extent *extents) {
     int64_t end = self->data_at;
     for (int64_t i = 0; i < self->store.count; i++) {
         if (extents[i].begin != end)
-            return SNUG_FAIL(SNUG_ERROR_FORMAT, "tensor '%s' %s", snug_show(extents[i].name).text,
+            return SNUG_FAIL(SNUG_ERROR_FORMAT, "tensor '%s' %s",
+                             snug_show(self->store.tensors[extents[i].position].name).text,
                              extents[i].begin < end ? "overlaps another" : "follows a gap");
         end = extents[i].end;
     }
@@ -148,13 +140,13 @@ static snug_status check_sorted_extents(const reader *self, const extent *extent
 
 /* The format demands that every byte of data belongs to exactly one tensor. */
 static snug_status check_coverage(const reader *self) {
-    extent *extents = snug_alloc(self->store.count, sizeof *extents);
+    snug_extent *extents = snug_alloc(self->store.count, sizeof *extents);
     if (!extents) return SNUG_ERROR_MEMORY;
     for (int64_t i = 0; i < self->store.count; i++) {
         const snug_stored *stored = &self->store.tensors[i];
-        extents[i] = (extent){stored->offset, stored->offset + stored->bytes, stored->name};
+        extents[i] = (snug_extent){stored->offset, stored->offset + stored->bytes, i};
     }
-    qsort(extents, (size_t)self->store.count, sizeof *extents, compare_extents);
+    snug_extents_sort(extents, self->store.count);
     const snug_status status = check_sorted_extents(self, extents);
     snug_free(extents);
     return status;
@@ -199,7 +191,7 @@ static snug_status list_plain(snug_file *file, const snug_stored *stored) {
     listing.layout.rank = stored->rank;
     memcpy(listing.layout.shape, stored->shape, sizeof stored->shape);
     if (listing.layout.type == SNUG_NO_TYPE)
-        listing.problem = "snug does not support this type";
+        listing.problem = SNUG_UNSUPPORTED_TYPE;
     else
         SNUG_TRY(snug_listing_place(&listing, stored->offset, stored->bytes));
     return snug_file_list(file, stored->name, stored->dtype, &listing);

@@ -25,9 +25,9 @@ typedef struct {
     snug_type type; /* SNUG_NO_TYPE if snug lacks it */
 } snug_dtype;
 
-/* Each gives NULL if safetensors has no such type. */
+/* Each gives NULL if safetensors has no such type. Its tensors must also end on a byte. */
 const snug_dtype *snug_dtype_named(const char *name);
-const snug_dtype *snug_dtype_of(snug_type type);
+const snug_dtype *snug_dtype_of(const snug_layout *layout);
 
 /* ---- Parts --------------------------------------------------------------------------------- */
 
@@ -49,7 +49,7 @@ typedef struct {
     int64_t shape[SNUG_MAX_RANK];
     int64_t offset, bytes; /* in the file */
     bool is_part;
-    const cJSON *description; /* of the tensor whose codes these are */
+    cJSON *description; /* of the tensor whose codes these are */
 } snug_stored;
 
 typedef struct {
@@ -60,7 +60,8 @@ typedef struct {
 
 /* Marks the stored tensors that a parsed description uses. */
 snug_status snug_claim_parts(const cJSON *description, snug_store *store);
-/* Lists the tensor that a claimed member of the description stands for. */
-snug_status snug_list_described(snug_file *file, const snug_store *store, const cJSON *member);
+/* Lists the tensor that a claimed member of the description stands for, and empties the member,
+ * whose memory the next tensors can then use. */
+snug_status snug_list_described(snug_file *file, const snug_store *store, cJSON *member);
 
 #endif

@@ -32,7 +32,7 @@ const snug_tensor *snug_part_of(const snug_tensor *tensor, snug_role role) {
 }
 
 bool snug_needs_description(const snug_tensor *tensor) {
-    return snug_tensor_mapping(tensor) || !snug_dtype_of(snug_tensor_layout(tensor)->type);
+    return snug_tensor_mapping(tensor) || !snug_dtype_of(snug_tensor_layout(tensor));
 }
 
 void snug_add_part_name(snug_draft *json, const char *prefix, const char *name, snug_role role) {
@@ -127,7 +127,7 @@ static snug_status read_part(const cJSON *object, const snug_store *store, part 
         self->listing.bytes = self->stored->bytes;
         return SNUG_OK;
     }
-    const snug_dtype *dtype = snug_dtype_of(layout->type);
+    const snug_dtype *dtype = snug_dtype_of(layout);
     if (strcmp(self->stored->dtype, dtype ? dtype->name : "U8") != 0)
         return SNUG_FAIL(SNUG_ERROR_FORMAT, "its part '%s' has the wrong dtype for %s",
                          snug_show(name).text, self->type_name);
@@ -147,7 +147,7 @@ static snug_status read_described(const cJSON *member, const snug_store *store, 
     return SNUG_OK;
 }
 
-static snug_status claim_member(const cJSON *member, snug_store *store) {
+static snug_status claim_member(cJSON *member, snug_store *store) {
     described self;
     SNUG_TRY(read_described(member, store, &self));
     for (snug_role role = SNUG_CODES; role < SNUG_ROLES; role++) {
@@ -179,7 +179,7 @@ snug_status snug_claim_parts(const cJSON *description, snug_store *store) {
     SNUG_TRY(snug_json_fields(description, keys, false, fields));
     if (!cJSON_IsObject(fields[TENSORS]))
         return snug_json_fail("the description's tensors", "an object");
-    for (const cJSON *member = fields[TENSORS]->child; member; member = member->next)
+    for (cJSON *member = fields[TENSORS]->child; member; member = member->next)
         SNUG_TRY(snug_blame_tensor(member->string, claim_member(member, store)));
     return SNUG_OK;
 }
@@ -268,8 +268,10 @@ static snug_status list_member(snug_file *file, const snug_store *store, const c
     return status;
 }
 
-snug_status snug_list_described(snug_file *file, const snug_store *store, const cJSON *member) {
-    return snug_blame_tensor(member->string, list_member(file, store, member));
+snug_status snug_list_described(snug_file *file, const snug_store *store, cJSON *member) {
+    SNUG_TRY(snug_blame_tensor(member->string, list_member(file, store, member)));
+    while (member->child) cJSON_DeleteItemFromArray(member, 0);
+    return SNUG_OK;
 }
 
 #endif

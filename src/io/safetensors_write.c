@@ -63,12 +63,12 @@ static snug_status add_pieces(writer *self, const snug_member *member) {
         if (!pieces) return SNUG_ERROR_MEMORY;
         self->pieces = pieces;
         pieces[self->count++] =
-            (piece){member, role, part, snug_dtype_of(snug_tensor_layout(part)->type), 0};
+            (piece){member, role, part, snug_dtype_of(snug_tensor_layout(part)), 0};
     }
     return SNUG_OK;
 }
 
-static int alignment_of(const piece *self) { return self->dtype ? self->dtype->bits / 8 : 1; }
+static int alignment_of(const piece *self) { return self->dtype ? (self->dtype->bits + 7) / 8 : 1; }
 
 static snug_status assign_offsets(writer *self) {
     int64_t offset = 0;
@@ -104,14 +104,21 @@ static void add_pair(snug_draft *json, const char *key, const char *value) {
     snug_draft_add(json, "\"");
 }
 
+static bool can_keep(const snug_metadata *pair) {
+    return pair->value && strcmp(pair->key, SNUG_DESCRIPTION_KEY) != 0;
+}
+
 static void add_metadata(writer *self) {
     const snug_file *source = self->saving->options->metadata_from;
-    const int64_t kept = source ? source->metadata_count : 0;
-    if (kept == 0 && !self->description.text) return;
+    const int64_t offered = source ? source->metadata_count : 0;
+    for (int64_t i = 0; i < offered; i++)
+        self->saving->metadata_handled += can_keep(&source->metadata[i]);
+    if (self->saving->metadata_handled == 0 && !self->description.text) return;
     snug_draft *json = &self->header;
     snug_draft_add(json, "\"" SNUG_METADATA_KEY "\":{");
-    for (int64_t i = 0; i < kept; i++)
-        add_pair(json, source->metadata[i].key, source->metadata[i].value);
+    for (int64_t i = 0; i < offered; i++)
+        if (can_keep(&source->metadata[i]))
+            add_pair(json, source->metadata[i].key, source->metadata[i].value);
     if (self->description.text) add_pair(json, SNUG_DESCRIPTION_KEY, self->description.text);
     snug_draft_add(json, "}%s", self->count > 0 ? "," : "");
 }
@@ -157,6 +164,26 @@ static snug_status draft_header(writer *self) {
                      SNUG_SAFETENSORS_MAX_HEADER_BYTES);
 }
 
+/* Writes the parts of the member whose codes are piece `first`, each in its place. */
+static snug_status write_member(const writer *self, int64_t first) {
+    snug_saving *saving = self->saving;
+    const snug_member *member = self->pieces[first].member;
+    const int64_t position = member - saving->members;
+    const bool is_converted = saving->conversions[position].member != NULL;
+    int64_t places[SNUG_ROLES] = {0};
+    for (int64_t i = first; i < self->count && self->pieces[i].member == member; i++) {
+        const piece *part = &self->pieces[i];
+        places[part->role] = SNUG_SAFETENSORS_LENGTH_BYTES + self->header.length + part->offset;
+        if (part->role == SNUG_CODES || is_converted) continue;
+        SNUG_TRY(snug_output_seek(&saving->output, places[part->role], SEEK_SET));
+        SNUG_TRY(snug_save_codes(saving, part->tensor));
+    }
+    if (is_converted && snug_tensor_mapping(member->tensor))
+        SNUG_TRY(snug_save_scales(saving, position, places[SNUG_SCALE], places[SNUG_OFFSET]));
+    SNUG_TRY(snug_output_seek(&saving->output, places[SNUG_CODES], SEEK_SET));
+    return snug_save_member(saving, position);
+}
+
 static snug_status write_all(writer *self) {
     snug_saving *saving = self->saving;
     for (int64_t i = 0; i < saving->count; i++)
@@ -169,10 +196,9 @@ static snug_status write_all(writer *self) {
     const snug_draft *header = &self->header;
     SNUG_TRY(snug_output_write(&saving->output, &header->length, SNUG_SAFETENSORS_LENGTH_BYTES));
     SNUG_TRY(snug_output_write(&saving->output, header->text, header->length));
-    for (int alignment = WIDEST_BYTES; alignment > 0; alignment /= 2)
-        for (int64_t i = 0; i < self->count; i++)
-            if (alignment_of(&self->pieces[i]) == alignment)
-                SNUG_TRY(snug_save_codes(saving, self->pieces[i].tensor));
+    for (int64_t i = 0; i < self->count; i++)
+        if (self->pieces[i].role == SNUG_CODES)
+            SNUG_TRY(snug_blame_tensor(self->pieces[i].member->name, write_member(self, i)));
     return SNUG_OK;
 }
 

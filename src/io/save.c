@@ -2,7 +2,6 @@
 
 #include "core/memory.h"
 #include "io/formats.h"
-#include "io/packer.h"
 
 static snug_status write_chunks(snug_saving *saving, snug_packer *packer) {
     for (;;) {
@@ -14,16 +13,33 @@ static snug_status write_chunks(snug_saving *saving, snug_packer *packer) {
     }
 }
 
-snug_status snug_save_codes(snug_saving *saving, const snug_tensor *tensor) {
-    snug_packer packer = {.tensor = tensor, .threads = saving->options->run.threads};
+static snug_status write_packed(snug_saving *saving, snug_packer packer) {
     const snug_status status = write_chunks(saving, &packer);
     snug_packer_close(&packer);
     return status;
 }
 
+snug_packer snug_member_packer(const snug_saving *saving, int64_t member) {
+    snug_conversion *conversion = &saving->conversions[member];
+    return (snug_packer){.tensor = saving->members[member].tensor,
+                         .conversion = conversion->member ? conversion : NULL,
+                         .threads = saving->options->run.threads};
+}
+
+snug_status snug_save_member(snug_saving *saving, int64_t member) {
+    return write_packed(saving, snug_member_packer(saving, member));
+}
+
+snug_status snug_save_codes(snug_saving *saving, const snug_tensor *tensor) {
+    return write_packed(saving,
+                        (snug_packer){.tensor = tensor, .threads = saving->options->run.threads});
+}
+
 static snug_status check_member(const snug_member *member) {
     SNUG_CHECK_RESERVED(member);
     if (!member->tensor) return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "it is NULL");
+    if (member->type == SNUG_NO_TYPE && member->quantize)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "quantising it needs a type");
     if (!snug_is_utf8(member->name, strlen(member->name)))
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "its name is not UTF-8");
     return SNUG_OK;
@@ -44,9 +60,22 @@ static snug_status name_members(int64_t count, const snug_member *members, snug_
     return status;
 }
 
-static snug_status write_file(const char *path, snug_saving *saving) {
-    const snug_format *format;
-    SNUG_TRY(snug_format_to_write(path, &format));
+/* Puts what each conversion will give in the place of its source. */
+static snug_status plan_conversions(snug_saving *saving, const snug_format *format,
+                                    const snug_member *given, snug_member *named) {
+    for (int64_t i = 0; i < saving->count; i++) {
+        if (given[i].type == SNUG_NO_TYPE) continue;
+        snug_conversion *conversion = &saving->conversions[i];
+        const snug_status status = snug_conversion_plan(&given[i], saving->options->run.threads,
+                                                        format->needs_values, conversion);
+        SNUG_TRY(snug_blame_tensor(named[i].name, status));
+        named[i].tensor = conversion->result;
+        saving->gauge.total_bytes += snug_fitting_work(conversion);
+    }
+    return SNUG_OK;
+}
+
+static snug_status write_file(const char *path, const snug_format *format, snug_saving *saving) {
     saving->gauge.run = &saving->options->run;
     for (int64_t i = 0; i < saving->count; i++)
         saving->gauge.total_bytes += (double)snug_tensor_bytes(saving->members[i].tensor);
@@ -56,6 +85,19 @@ static snug_status write_file(const char *path, snug_saving *saving) {
     if (status == SNUG_OK) status = snug_output_commit(&saving->output);
     snug_output_close(&saving->output);
     return status;
+}
+
+static snug_status plan_and_write(const char *path, snug_saving *saving, const snug_member *given,
+                                  snug_member *named) {
+    const snug_format *format;
+    SNUG_TRY(name_members(saving->count, given, named));
+    SNUG_TRY(snug_format_to_write(path, &format));
+    SNUG_TRY(plan_conversions(saving, format, given, named));
+    SNUG_TRY(write_file(path, format, saving));
+    const snug_file *source = saving->options->metadata_from;
+    int64_t *dropped = saving->options->metadata_dropped;
+    if (dropped) *dropped = source ? source->metadata_count - saving->metadata_handled : 0;
+    return SNUG_OK;
 }
 
 snug_status snug_save_all(const char *path, int64_t count, const snug_member *members,
@@ -70,10 +112,13 @@ snug_status snug_save_all(const char *path, int64_t count, const snug_member *me
     SNUG_TRY(snug_blame_file(path, snug_check_tensor_count(count)));
 
     snug_member *named = snug_alloc(count, sizeof *named);
-    if (!named) return SNUG_ERROR_MEMORY;
-    snug_saving saving = {.count = count, .members = named, .options = options};
-    snug_status status = name_members(count, members, named);
-    if (status == SNUG_OK) status = write_file(path, &saving);
+    snug_conversion *conversions = named ? snug_alloc(count, sizeof *conversions) : NULL;
+    snug_saving saving = {
+        .count = count, .members = named, .conversions = conversions, .options = options};
+    const snug_status status =
+        conversions ? plan_and_write(path, &saving, members, named) : SNUG_ERROR_MEMORY;
+    for (int64_t i = 0; conversions && i < count; i++) snug_conversion_close(&conversions[i]);
+    snug_free(conversions);
     snug_free(named);
     return snug_blame_file(path, status);
 }

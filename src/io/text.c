@@ -40,6 +40,10 @@ bool snug_ends_with(const char *text, size_t length, const char *suffix) {
     return length >= size && strncasecmp(text + length - size, suffix, size) == 0;
 }
 
+size_t snug_length_without(const char *text, size_t length, const char *suffix) {
+    return snug_ends_with(text, length, suffix) ? length - strlen(suffix) : length;
+}
+
 static bool is_control(uint32_t character) {
     return character < 0x20 || (character >= 0x7F && character < 0xA0);
 }
@@ -75,7 +79,7 @@ snug_status snug_blame_file(const char *path, snug_status status) {
 }
 
 /* Makes room for `size` more bytes and the terminator. A negative size is printf's failure. */
-static snug_status make_room(snug_draft *draft, int size) {
+static snug_status make_room(snug_draft *draft, int64_t size) {
     if (size < 0) return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "a name is too long");
     char *text = snug_grow(draft->text, &draft->capacity, draft->length + size + 1, 1);
     if (!text) return SNUG_ERROR_MEMORY;
@@ -94,6 +98,14 @@ void snug_draft_add(snug_draft *draft, const char *format, ...) {
     va_start(arguments, format);
     draft->length += vsnprintf(draft->text + draft->length, (size_t)size + 1, format, arguments);
     va_end(arguments);
+}
+
+void snug_draft_add_bytes(snug_draft *draft, const void *bytes, int64_t size) {
+    if (draft->status == SNUG_OK) draft->status = make_room(draft, size);
+    if (draft->status != SNUG_OK) return;
+    memcpy(draft->text + draft->length, bytes, (size_t)size);
+    draft->length += size;
+    draft->text[draft->length] = '\0';
 }
 
 static int compare_names(const void *a, const void *b) {

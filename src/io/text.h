@@ -7,6 +7,8 @@
 bool snug_is_utf8(const char *text, size_t length);
 /* Ignores the case of ASCII letters. */
 bool snug_ends_with(const char *text, size_t length, const char *suffix);
+/* The length of the text less that suffix, if it ends with it. */
+size_t snug_length_without(const char *text, size_t length, const char *suffix);
 
 /* A name or path made fit for a message: control characters and bad UTF-8 become \xNN, and a long
  * one keeps its end. snug_show(name).text lasts until the end of the call. */
@@ -30,6 +32,7 @@ typedef struct {
 } snug_draft;
 void snug_draft_add(snug_draft *draft, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+void snug_draft_add_bytes(snug_draft *draft, const void *bytes, int64_t size);
 
 /* One row of a table that finds things by name. */
 typedef struct {

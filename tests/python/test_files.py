@@ -3,14 +3,16 @@
 import gzip
 import json
 import re
+import resource
 import struct
 import subprocess
 import zipfile
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import pytest
-from safetensors import safe_open
+from safetensors import deserialize, safe_open
 from safetensors.numpy import load_file, save_file
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -136,7 +138,43 @@ def assert_decoders_agree(snug, path, name, documented_load):
     return values
 
 
-@pytest.mark.parametrize("name", ["u4", "i3", "i8", "u16", "f16"])
+@pytest.mark.parametrize(
+    ("name", "stored", "dtype"),
+    [
+        ("e2m1", "F4", ml_dtypes.float4_e2m1fn),
+        ("e2m3", "F6_E2M3", ml_dtypes.float6_e2m3fn),
+        ("e3m2", "F6_E3M2", ml_dtypes.float6_e3m2fn),
+        ("e4m3fn", "F8_E4M3", ml_dtypes.float8_e4m3fn),
+        ("e5m2", "F8_E5M2", ml_dtypes.float8_e5m2),
+        ("e8m0", "F8_E8M0", ml_dtypes.float8_e8m0fnu),
+        ("bf16", "BF16", ml_dtypes.bfloat16),
+    ],
+)
+@pytest.mark.parametrize("rows", [3, 4])
+def test_narrow_floats_use_safetensors_own_dtypes_if_they_end_on_a_byte(
+    snug, tmp_path, documented_load, name, stored, dtype, rows
+):
+    original = np.random.default_rng(4).uniform(0.1, 5, (rows, 5)).astype("f4")
+    np.save(tmp_path / "in.npy", original)
+    snug("convert", "in.npy", "out.safetensors", "--type", name)
+    ((key, tensor),) = deserialize((tmp_path / "out.safetensors").read_bytes())
+    is_plain = original.size * ml_dtypes.finfo(dtype).bits % 8 == 0
+    assert (key, tensor["dtype"]) == (
+        ("tensor", stored) if is_plain else ("snug.tensor.codes", "U8")
+    )
+    values = documented_load(tmp_path / "out.safetensors", "tensor")
+    np.testing.assert_array_equal(values.astype("f4"), original.astype(dtype).astype("f4"))
+
+
+@pytest.mark.parametrize("name", ["q8_0", "q4_1", "mxfp4"])
+def test_the_manual_decodes_blocks(snug, tmp_path, documented_load, name):
+    np.save(tmp_path / "in.npy", np.random.default_rng(5).normal(size=(3, 64)).astype("f4"))
+    snug("convert", "in.npy", "out.safetensors", "--type", name)
+    assert list(load_file(tmp_path / "out.safetensors")) == ["snug.tensor.codes"]
+    assert_decoders_agree(snug, tmp_path / "out.safetensors", "tensor", documented_load)
+
+
+@pytest.mark.parametrize("name", ["u4", "i3", "i8", "u16", "f16", "e2m1", "e4m3fn"])
 @pytest.mark.parametrize("scale", ["tensor", "row", "column", "2x3"])
 def test_the_manual_decodes_fitted_mappings(snug, tmp_path, documented_load, name, scale):
     original = np.random.default_rng(3).uniform(-1, 1, (5, 7)).astype("f4")
@@ -174,7 +212,7 @@ def test_unsupported_arrays_do_not_stop_the_rest(snug, tmp_path):
     odd = {
         "complex": np.zeros(2, "c8"),
         "object": np.array([{}, None]),
-        "record": np.zeros(2, [("a", "f4", (2,)), ("it's", [("b", "u1")])]),
+        "record": np.zeros(2, [("a", "f4", (2,)), ("it's", [("b", "O")])]),
         "opaque": np.zeros(2, "V2"),
         "text": np.array(["a", "bc"]),
         "date": np.zeros(2, "M8[ns]"),
@@ -204,8 +242,39 @@ def test_fashion_mnist(snug, tmp_path):
     assert_same(np.load(tmp_path / "out.npy"), pixels.reshape(10000, 28, 28))
 
 
+def is_sanitized(build_dir):
+    return re.search(r"SNUG_SANITIZE:STRING=\w", (build_dir / "CMakeCache.txt").read_text())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "out.npy --type f32",
+        "out.npz --type f32",
+        "out.gguf --type f32",
+        "out.safetensors --type f32 --scale tensor",
+        "out.safetensors --type u4 --scale 1x2",
+        "out.safetensors --type i4 --scale column",
+    ],
+)
+def test_converting_one_large_tensor_takes_little_memory(snug, build_dir, tmp_path, arguments):
+    """The limit counts private memory, and not mapped files."""
+    if is_sanitized(build_dir):
+        pytest.skip("sanitizers reserve more memory than the limit")
+    limit = 96 << 20
+    np.lib.format.open_memmap(tmp_path / "in.npy", "w+", "f2", (2, 1 << 24)).flush()
+
+    def set_limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+
+    snug("convert", "in.npy", *arguments.split(), "--threads", 2, preexec_fn=set_limit)
+    output = tmp_path / arguments.split()[0]
+    assert entries(snug, output).popitem()[1]["shape"] == [2, 1 << 24]
+    output.unlink()
+
+
 def test_a_build_without_libraries_names_the_packages(build_dir, tmp_path):
-    if re.search(r"SNUG_SANITIZE:STRING=\w", (build_dir / "CMakeCache.txt").read_text()):
+    if is_sanitized(build_dir):
         pytest.skip("plain cc cannot link a sanitized library")
     sources = [*ROOT.glob("src/io/*.c"), *ROOT.glob("cli/*.c"), build_dir / "libsnug.a"]
     flags = [f"-I{ROOT}/include", f"-I{ROOT}/src", "-lm", "-lpthread"]
@@ -222,3 +291,4 @@ def test_a_build_without_libraries_names_the_packages(build_dir, tmp_path):
     assert "zlib1g-dev" in convert("idx.gz", "a.npy")
     assert "libzip-dev" in convert("idx", "a.npz")
     assert "libcjson-dev" in convert("idx", "a.safetensors")
+    assert "libcsv-dev" in convert("idx", "a.csv")

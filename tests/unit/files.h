@@ -65,6 +65,47 @@ static inline blob small_idx(void) {
     return file;
 }
 
+enum { GGUF_U32 = 4, GGUF_STRING = 8, GGUF_ARRAY = 9 };
+
+static inline blob start_gguf(uint64_t tensors, uint64_t pairs) {
+    blob file = {"GGUF\3", 8};
+    put_number(&file, tensors, 8);
+    put_number(&file, pairs, 8);
+    return file;
+}
+
+static inline void put_gguf_string(blob *self, const char *text) {
+    put_number(self, strlen(text), 8);
+    put_text(self, text);
+}
+
+static inline void put_gguf_vector(blob *self, const char *name, uint32_t type, uint64_t length,
+                                   uint64_t offset) {
+    put_gguf_string(self, name);
+    put_number(self, 1, 4);
+    put_number(self, length, 8);
+    put_number(self, type, 4);
+    put_number(self, offset, 8);
+}
+
+/* A string, an array of strings, one q4_0 block and two f32. */
+static inline blob small_gguf(void) {
+    blob file = start_gguf(2, 2);
+    put_gguf_string(&file, "name");
+    put_number(&file, GGUF_STRING, 4);
+    put_gguf_string(&file, "small");
+    put_gguf_string(&file, "words");
+    put_number(&file, GGUF_ARRAY, 4);
+    put_number(&file, GGUF_STRING, 4);
+    put_number(&file, 1, 8);
+    put_gguf_string(&file, "word");
+    put_gguf_vector(&file, "q", 2, 32, 0);
+    put_gguf_vector(&file, "w", 0, 2, 32);
+    file.size = snug_round_up((int64_t)file.size, 32);
+    put_counting(&file, 40);
+    return file;
+}
+
 static inline uint32_t crc_of(const blob *contents) {
     uint32_t crc = UINT32_MAX;
     for (size_t i = 0; i < contents->size; i++) {
@@ -210,6 +251,16 @@ static inline snug_status load_everything(const char *path, const snug_open_opti
     }
     snug_file_release(file);
     return status;
+}
+
+static inline void assert_failed_allocations_reported(const char *name, const blob *good) {
+    const test_path path = write_blob(name, good);
+    for (int64_t n = 1;; n++) {
+        fail_allocation(n);
+        const snug_status status = load_everything(path.text, NULL);
+        if (!stop_failing_allocations()) return;
+        assert_fails(status, SNUG_ERROR_MEMORY, "out of memory");
+    }
 }
 
 #endif

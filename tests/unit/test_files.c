@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const char *const outputs[] = {"a.safetensors", "a.npy", "a.npz"};
+static const char *const outputs[] = {"a.safetensors", "a.npy", "a.npz", "a.gguf"};
 
 static void assert_same_mapping(const snug_mapping *actual, const snug_mapping *expected) {
     assert_int_equal(!actual, !expected);
@@ -52,14 +52,20 @@ static void assert_round_trip(const char *name, const snug_tensor *tensor) {
     snug_file_release(file);
 }
 
-/* NumPy's formats must refuse what they cannot hold. */
+static bool can_hold(const char *output, const snug_tensor *tensor) {
+    if (strstr(output, ".safetensors")) return true;
+    const snug_layout *layout = snug_tensor_layout(tensor);
+    const bool is_gguf = strstr(output, ".gguf");
+    const char *types = is_gguf ? " i8 i16 i32 i64 f16 bf16 f32 f64 "
+                                : " bool u8 u16 u32 u64 i8 i16 i32 i64 f16 f32 f64 ";
+    char word[16];
+    snprintf(word, sizeof word, " %s ", snug_type_describe(layout->type)->name);
+    return strstr(types, word) && !snug_tensor_mapping(tensor) && !(is_gguf && layout->rank > 4);
+}
+
 static void try_every_format(const snug_tensor *tensor) {
-    const snug_type type = snug_tensor_layout(tensor)->type;
-    const int bits = snug_type_describe(type)->bits;
-    const bool numpy_can =
-        bits >= 8 && (bits & (bits - 1)) == 0 && type != SNUG_BF16 && !snug_tensor_mapping(tensor);
     for (size_t i = 0; i < SNUG_COUNT_OF(outputs); i++) {
-        if (i == 0 || numpy_can)
+        if (can_hold(outputs[i], tensor))
             assert_round_trip(outputs[i], tensor);
         else
             assert_fails(snug_save(temporary_path(outputs[i]).text, tensor), SNUG_ERROR_UNSUPPORTED,
@@ -87,8 +93,9 @@ static snug_tensor *awkward_view(snug_type type, int64_t rows, int64_t columns) 
 static void every_type_round_trips_from_any_view(void **state) {
     (void)state;
     for (snug_type type = 1; type < SNUG_TYPE_LIMIT; type++) {
-        if (!snug_type_describe(type)) continue;
+        if (!snug_type_describe(type) || snug_type_describe(type)->block_length > 1) continue;
         snug_tensor *tensors[] = {random_tensor(type, 3, (int64_t[]){3, 1, 7}),
+                                  random_tensor(type, 2, (int64_t[]){4, 3}),
                                   awkward_view(type, 5, 3)};
         for (size_t i = 0; i < SNUG_COUNT_OF(tensors); i++) {
             try_every_format(tensors[i]);
@@ -97,10 +104,42 @@ static void every_type_round_trips_from_any_view(void **state) {
     }
 }
 
+/* The file must hold the last block of each row of `all`, from the last row to the first. */
+static void assert_saves_last_blocks(const char *name, const snug_tensor *all,
+                                     const snug_tensor *view) {
+    const snug_layout *layout = snug_tensor_layout(all);
+    const int64_t rows = layout->shape[0], size = snug_type_describe(layout->type)->bits / 8;
+    snug_tensor *loaded;
+    assert_ok(snug_save(temporary_path(name).text, view));
+    assert_ok(snug_load(temporary_path(name).text, NULL, &loaded));
+    assert_int_equal(snug_tensor_layout(loaded)->type, layout->type);
+    assert_int_equal(snug_tensor_bytes(loaded), rows * size);
+    const uint8_t *saved = snug_tensor_data(loaded), *original = snug_tensor_data(all);
+    for (int64_t row = 0; row < rows; row++)
+        assert_memory_equal(saved + row * size, original + (2 * (rows - row) - 1) * size, size);
+    snug_tensor_release(loaded);
+}
+
+static void blocks_are_saved_without_encoding_them_again(void **state) {
+    (void)state;
+    for (snug_type type = SNUG_Q8_0; type <= SNUG_Q6_K; type++) {
+        const int64_t length = snug_type_describe(type)->block_length;
+        snug_tensor *views[4] = {random_tensor(type, 2, (int64_t[]){4200, 2 * length})};
+        assert_ok(snug_slice(views[0], 1, length, length, 1, &views[1]));
+        assert_ok(snug_reverse(views[1], 0, &views[2]));
+        assert_saves_last_blocks("a.safetensors", views[0], views[2]);
+        assert_saves_last_blocks("a.gguf", views[0], views[2]);
+        assert_ok(snug_transpose(views[0], NULL, &views[3]));
+        assert_fails(snug_save(temporary_path("a.gguf").text, views[3]), SNUG_ERROR_UNSUPPORTED,
+                     "these run along axis 0");
+        for (size_t i = 0; i < SNUG_COUNT_OF(views); i++) snug_tensor_release(views[i]);
+    }
+}
+
 static void odd_shapes_round_trip(void **state) {
     (void)state;
     const int64_t shape[SNUG_MAX_RANK] = {2, 1, 1, 3, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 2};
-    for (snug_type type = SNUG_U4; type <= SNUG_U8; type += 4) {
+    for (snug_type type = SNUG_I4; type <= SNUG_I8; type += 4) {
         snug_tensor *tensors[] = {random_tensor(type, 0, shape), random_tensor(type, 1, shape),
                                   random_tensor(type, SNUG_MAX_RANK, shape),
                                   random_tensor(type, 3, (int64_t[]){3, 0, 2})};
@@ -199,12 +238,13 @@ static void archives_hold_no_tensors_or_very_many(void **state) {
     enum { MANY = 70000 }; /* more than ZIP can count without zip64 */
     static char names[MANY][8];
     static snug_member members[MANY];
-    snug_tensor *tensor = random_tensor(SNUG_U8, 1, (int64_t[]){3}), *loaded;
+    snug_tensor *tensor = random_tensor(SNUG_I8, 1, (int64_t[]){3}), *loaded;
     for (int i = 0; i < MANY; i++) {
         snprintf(names[i], sizeof names[i], "t%d", i);
         members[i] = (snug_member){.name = names[i], .tensor = tensor};
     }
-    for (size_t format = 0; format < SNUG_COUNT_OF(outputs); format += 2) {
+    for (size_t format = 0; format < SNUG_COUNT_OF(outputs); format++) {
+        if (strstr(outputs[format], ".npy")) continue;
         const test_path path = temporary_path(outputs[format]);
         assert_ok(snug_save_all(path.text, 0, NULL, NULL));
         assert_fails(snug_load(path.text, NULL, &loaded), SNUG_ERROR_ARGUMENT, "holds no tensors");
@@ -226,7 +266,7 @@ static void uncompressed_data_is_mapped_and_outlives_its_file(void **state) {
     (void)state;
     static const char text[] = "mapped, not copied";
     snug_tensor *tensor;
-    assert_ok(snug_tensor_wrap_const(text, SNUG_U8, 1, (int64_t[]){sizeof text}, &tensor));
+    assert_ok(snug_tensor_wrap_const(text, SNUG_I8, 1, (int64_t[]){sizeof text}, &tensor));
     for (size_t i = 0; i < SNUG_COUNT_OF(outputs); i++) {
         const test_path path = temporary_path(outputs[i]);
         snug_tensor *loaded;
@@ -274,76 +314,25 @@ static void inputs_are_recognised_by_content(void **state) {
     }
 }
 
-static void inflating_stops_at_its_limit(void **state) {
+static void inflating_stops_at_its_limit_and_counts_as_live(void **state) {
     (void)state;
     const blob array = small_npy(), file = gzipped(&array);
     const snug_inflation job = {
         .input = {file.data, (int64_t)file.size}, .is_gzip = true, .limit_bytes = 20};
     snug_buffer *buffer;
+    const int64_t live_bytes = snug_device_live_bytes(NULL);
     assert_ok(snug_inflate(&job, &buffer));
+    assert_int_equal(snug_device_live_bytes(NULL), live_bytes + 20);
     assert_int_equal(snug_buffer_bytes(buffer), 20);
     assert_memory_equal(snug_buffer_data(buffer), array.data, 20);
     snug_buffer_release(buffer);
-}
-
-#define SAMPLES "../shared/data/formats/"
-
-static snug_status load_sample(const char *file, const char *name, snug_tensor **tensor) {
-    test_path path;
-    snprintf(path.text, sizeof path.text, SAMPLES "%s", file);
-    return snug_load(path.text, name, tensor);
-}
-
-static void assert_sample(const snug_tensor *tensor, const char *type, const char *expected_file) {
-    snug_tensor *values, *expected;
-    assert_string_equal(snug_type_describe(snug_tensor_layout(tensor)->type)->name, type);
-    assert_ok(snug_convert(tensor, SNUG_F64, NULL, &values));
-    assert_ok(load_sample(expected_file, NULL, &expected));
-    assert_int_equal(snug_tensor_layout(values)->rank, snug_tensor_layout(expected)->rank);
-    for (int axis = 0; axis < snug_tensor_layout(values)->rank; axis++)
-        assert_int_equal(snug_tensor_layout(values)->shape[axis],
-                         snug_tensor_layout(expected)->shape[axis]);
-    for (int64_t i = 0; i < snug_tensor_count(values); i++) {
-        const uint64_t codes[] = {code_at(values, i), code_at(expected, i)};
-        double pair[2];
-        memcpy(pair, codes, sizeof pair);
-        assert_true(codes[0] == codes[1] || (isnan(pair[0]) && isnan(pair[1])));
-    }
-    snug_tensor_release(values);
-    snug_tensor_release(expected);
-}
-
-static void samples_give_their_expected_values(void **state) {
-    (void)state;
-    FILE *manifest = fopen(SAMPLES "manifest.tsv", "r");
-    if (!manifest) {
-        print_message("there are no sample files in " SAMPLES "\n");
-        skip();
-        return;
-    }
-    char file[99], name[99], type[99], expected[99];
-    int checked = 0;
-    while (fscanf(manifest, " %98[^\t]\t%98[^\t]\t%98s %*s %98s", file, name, type, expected) ==
-           4) {
-        if (!strstr(file, ".np") && !strstr(file, ".safetensors")) continue;
-        snug_type known;
-        snug_tensor *tensor;
-        const bool is_record = strstr(file, "struct_") || strstr(file, "_field");
-        const bool loads =
-            !is_record && !strstr(file, "opaque_") && snug_type_find(type, &known) == SNUG_OK;
-        const snug_status status = load_sample(file, strstr(file, ".npy") ? NULL : name, &tensor);
-        assert_fails(status, loads ? SNUG_OK : SNUG_ERROR_UNSUPPORTED, loads ? "" : file);
-        if (loads) assert_sample(tensor, type, expected);
-        checked += loads;
-        snug_tensor_release(tensor);
-    }
-    fclose(manifest);
-    assert_true(checked >= 58);
+    assert_int_equal(snug_device_live_bytes(NULL), live_bytes);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_round_trips_from_any_view),
+        cmocka_unit_test(blocks_are_saved_without_encoding_them_again),
         cmocka_unit_test(odd_shapes_round_trip),
         cmocka_unit_test(views_larger_than_a_chunk_round_trip),
         cmocka_unit_test(unused_bits_are_written_as_zero),
@@ -353,8 +342,7 @@ int main(void) {
         cmocka_unit_test(archives_hold_no_tensors_or_very_many),
         cmocka_unit_test(uncompressed_data_is_mapped_and_outlives_its_file),
         cmocka_unit_test(inputs_are_recognised_by_content),
-        cmocka_unit_test(inflating_stops_at_its_limit),
-        cmocka_unit_test(samples_give_their_expected_values),
+        cmocka_unit_test(inflating_stops_at_its_limit_and_counts_as_live),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

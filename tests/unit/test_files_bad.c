@@ -27,6 +27,7 @@ static void assert_lies_refused(const char *name, blob (*make)(const char *, siz
 }
 
 #define NPY(shape) "{'descr':'<u2','fortran_order':False,'shape':" shape "}"
+#define RECORD(fields) "{'descr':[" fields "],'fortran_order':False,'shape':(2,)}"
 
 static void lying_npy_headers(void **state) {
     (void)state;
@@ -44,8 +45,19 @@ static void lying_npy_headers(void **state) {
         {NPY("(3,)") "x", 6, BAD, "nothing after"},
         {"{'descr':'<u2','shape':(3,)}", 6, BAD, "once each"},
         {"{'descr':'<u2\\", 0, BAD, "the end of a string"},
-        {"{'descr':[('a',", 0, BAD, "the end of a list"},
-        {"{'descr':" TIMES_9(TIMES_9("[")), 0, PAST_LIMIT, "nests deeper"},
+        {"{'descr':[('a','u1')", 0, BAD, "the end of a list"},
+        {"{'descr':" TIMES_9(TIMES_9("[('a',")), 0, PAST_LIMIT, "nests deeper"},
+        {"{'descr':" TIMES_9(TIMES_9("(")), 0, PAST_LIMIT, "nests deeper"},
+        {RECORD("('a','u1'),('b','<u2',(2,))"), 10, SNUG_OK, ""},
+        {RECORD("('a','u1'),('b','<u2',(2,))"), 9, BAD, "structured [2] takes 10 bytes"},
+        {RECORD("('a','u1'),('a','u1')"), 4, BAD, "two tensors are named 'a'"},
+        {RECORD("('a')"), 2, BAD, "next field"},
+        {RECORD("('a\\x00','u1')"), 2, BAD, "without a NUL"},
+        {RECORD("('a\\u12','u1')"), 2, BAD, "bad escape"},
+        {RECORD("('a\\ud800','u1')"), 2, BAD, "UTF-8"},
+        {RECORD("('a','u1',(4294967296,4294967296))"), 2, BAD, "overflows"},
+        {RECORD("('a','u1',(" TIMES_9("1,") "1,1,1,1,1,1,1))"), 2, PAST_LIMIT, "rank"},
+        {RECORD("('" TIMES_9(TIMES_9("thirteen long")) "','u1')"), 2, PAST_LIMIT, "1024 bytes"},
     };
     assert_lies_refused("bad.npy", make_npy, lies, SNUG_COUNT_OF(lies));
     assert_fails(load_blob("bad.npy", &(blob){"\x93NUMPY\4\0", 12}), PAST_LIMIT, "version 4.0");
@@ -174,7 +186,7 @@ static void other_bad_inputs(void **state) {
     assert_fails(load_blob("bad.gz", &file), BAD, "corrupt");
     file = gzipped(&text);
     assert_fails(load_blob("bad.gz", &file), BAD, "not a format that snug reads");
-    assert_fails(load_blob("bad", &text), BAD, "safetensors, .npy, .npz, IDX");
+    assert_fails(load_blob("bad", &text), BAD, "safetensors, .npy, .npz, GGUF, IDX");
     assert_fails(load_blob("bad", &(blob){0}), BAD, "empty");
     assert_fails(load_blob("bad", &(blob){{0, 0, 8, 17}, 99}), PAST_LIMIT, "rank");
     assert_fails(load_blob("bad", &(blob){{0, 0, 8, 1, 255, 255, 255, 255}, 9}), BAD, "truncated");
@@ -189,8 +201,8 @@ static void unsupported_tensors_are_listed_and_spare_the_rest(void **state) {
         int64_t count;
     } files[] = {
         {make_npy("{'descr':'<c8','fortran_order':False,'shape':(2,)}", 16), "<c8", 1},
-        {make_npy("{'descr':[('a]','<f4',(2,))],'fortran_order':False,'shape':()}", 8),
-         "structured", 1},
+        {make_npy("{'descr':[('a]','|O',(2,))],'fortran_order':False,'shape':()}", 8), "structured",
+         1},
         {make_npz("notes.txt", "b.npy", STORED, (zip_lies){0}), "unknown", 2},
         {make_safetensors("{'z':{'dtype':'X9','shape':[1],'data_offsets':[2,5]}," A "}", 5), "X9",
          2},
@@ -223,6 +235,8 @@ static void for_each_kind(void (*check)(const char *name, const blob *good)) {
         const char *name;
         blob contents;
     } files[] = {{"x.npy", array},
+                 {"x.npy", make_npy(RECORD("('a','u1'),('b',[('\\xe9','>f2')],(2,))"), 10)},
+                 {"x.gguf", small_gguf()},
                  {"x-idx2", small_idx()},
                  {"x.npy.gz", gzipped(&array)},
                  {"x.npz", make_npz("a.npy", "b.npy", STORED, (zip_lies){0})},
@@ -268,16 +282,6 @@ static void corrupt_at_random(const char *name, const blob *good) {
     assert_true(refused > 500);
 }
 
-static void fail_each_allocation(const char *name, const blob *good) {
-    const test_path path = write_blob(name, good);
-    for (int64_t n = 1;; n++) {
-        fail_allocation(n);
-        const snug_status status = load_everything(path.text, NULL);
-        if (!stop_failing_allocations()) return;
-        assert_fails(status, SNUG_ERROR_MEMORY, "out of memory");
-    }
-}
-
 static void every_truncation_is_refused(void **state) {
     (void)state;
     for_each_kind(truncate_everywhere);
@@ -290,7 +294,7 @@ static void corruption_does_no_harm(void **state) {
 
 static void failed_allocations_are_reported(void **state) {
     (void)state;
-    for_each_kind(fail_each_allocation);
+    for_each_kind(assert_failed_allocations_reported);
 }
 
 int main(void) {

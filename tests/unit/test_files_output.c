@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const outputs[] = {"a.npy", "a.npz", "a.safetensors"};
+static const char *const outputs[] = {"a.npy", "a.npz", "a.gguf", "a.safetensors"};
 static const blob old = {"old", 3};
 static snug_tensor *matrix; /* transposed, so that it goes through a chunk */
 
@@ -81,7 +81,7 @@ static void failed_allocations_leave_the_old_file(void **state) {
                                    {.name = "again", .tensor = matrix},
                                    {.name = "mapped", .tensor = mapped}};
     for (size_t i = 0; i < SNUG_COUNT_OF(outputs); i++) {
-        const int64_t count = (int64_t)i + 1;
+        const int64_t count = (int64_t[]){1, 2, 2, 3}[i];
         const test_path path = temporary_path(outputs[i]);
         assert_ok(snug_save_all(path.text, count, members, NULL));
         write_blob(outputs[i], &old);
@@ -208,7 +208,7 @@ static void assert_pair_refused(const char *output, const char *name, snug_statu
 static void bad_requests_write_nothing(void **state) {
     (void)state;
     assert_pair_refused("a.npy", "b", SNUG_ERROR_UNSUPPORTED, ".npz and .safetensors can");
-    assert_pair_refused("a.txt", "b", SNUG_ERROR_ARGUMENT, ".safetensors, .npy, .npz");
+    assert_pair_refused("a.doc", "b", SNUG_ERROR_ARGUMENT, ".safetensors, .npy, .npz");
     assert_pair_refused("a.npz", "", SNUG_ERROR_ARGUMENT, "two tensors are named 'tensor'");
     assert_pair_refused("a.npz", "\xff", SNUG_ERROR_ARGUMENT, "'\\xff': its name is not UTF-8");
     assert_pair_refused("a.npz", "\x1b", SNUG_ERROR_UNSUPPORTED, "control characters");

@@ -1,0 +1,31 @@
+/* Converts a member while it is written, so that the result is never in memory as a whole. */
+#ifndef SNUG_IO_CONVERSION_H
+#define SNUG_IO_CONVERSION_H
+
+#include "io/box.h"
+
+/* Whether values differ, NaN aside. Start with `seen` as NaN. */
+typedef struct {
+    double seen;
+    bool varies;
+} snug_variety;
+
+typedef struct {
+    const snug_member *member; /* the caller's; NULL if there is nothing left to convert */
+    int threads;
+    /* The result's type, shape and kind of mapping. Its codes and scales are placeholders. */
+    snug_tensor *result;
+    snug_tensor *fitted; /* the same with its true scales, while its codes are being made */
+    int64_t clipped;
+    snug_variety output;
+} snug_conversion;
+
+/* Makes `result`. With `at_once`, or if it is empty, it is the true one and nothing is left. */
+snug_status snug_conversion_plan(const snug_member *member, int threads, bool at_once,
+                                 snug_conversion *conversion);
+/* Stores a box of the result in `codes`. Boxes come in order, and the last fills in the report. */
+snug_status snug_conversion_fill(snug_conversion *conversion, const snug_box *box,
+                                 snug_tensor *codes);
+void snug_conversion_close(snug_conversion *conversion);
+
+#endif
