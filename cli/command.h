@@ -25,6 +25,7 @@ typedef struct invocation {
     word_list operands;
     word_list options[MAX_OPTIONS]; /* every value given, in the order of command->options */
     snug_run run;                   /* from --device and --threads */
+    snug_open_options reading;      /* from --as and the options for tables */
 } invocation;
 
 typedef struct command {

@@ -1,44 +1,95 @@
 /* snug convert */
-#include "files.h"
 #include "options.h"
+#include "plan.h"
 #include "progress.h"
-#include "scale.h"
+#include "spill.h"
+#include "table.h"
+#include "tally.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { TYPE, SCALE, MISSING, TRUNCATE, THRESHOLD };
+enum {
+    TYPE,
+    SCALE,
+    MISSING,
+    TRUNCATE,
+    NO_SATURATION,
+    E8M0_ROUNDING,
+    THRESHOLD,
+    ONLY,
+    KEEP,
+    IGNORE_SCALES
+};
+enum { MOST_HELD_BYTES = 32 << 20 }; /* of tensors that wait in memory for the save */
 
-/* What to do to each tensor. */
-typedef struct recipe {
-    enum { KEEP, CAST, QUANTIZE, BINARIZE } method;
-    snug_type type;
-    scale_block block;
-    double cut;
-    bool keep_missing, truncate;
-    snug_run run;
-} recipe;
+/* A tensor of the output. */
+typedef struct origin {
+    const snug_entry *entry;
+    member_options options;
+} origin;
 
 typedef struct conversion {
-    recipe recipe;
-    const char *input, *output;
+    recipe how;
+    const char *output; /* NULL: standard output */
     selection selected;
-    snug_member *members; /* one for each selected tensor */
+    plan choices;
+    int64_t count;
+    snug_member *members;
+    origin *origins; /* one for each member */
 } conversion;
 
-static outcome read_recipe(const invocation *call, recipe *how) {
+/* ---- Usage --------------------------------------------------------------------------------- */
+
+static outcome check_combinations(const invocation *call) {
+    static const int casts_only[] = {TRUNCATE, NO_SATURATION, E8M0_ROUNDING};
+    for (size_t i = 0; i < sizeof casts_only / sizeof *casts_only; i++) {
+        TRY(option_excludes(call, casts_only[i], THRESHOLD));
+        TRY(option_excludes(call, casts_only[i], SCALE));
+        TRY(option_needs(call, casts_only[i], TYPE));
+    }
     TRY(option_excludes(call, THRESHOLD, SCALE));
-    TRY(option_excludes(call, TRUNCATE, THRESHOLD));
-    TRY(option_excludes(call, TRUNCATE, SCALE));
     TRY(option_needs(call, SCALE, TYPE));
-    TRY(option_needs(call, TRUNCATE, TYPE));
     TRY(option_needs(call, MISSING, SCALE));
-    *how = (recipe){.keep_missing = option_given(call, MISSING),
-                    .truncate = option_given(call, TRUNCATE),
-                    .run = call->run};
+    if (option_given(call, THRESHOLD)) return SUCCESS;
+    TRY(option_needs(call, ONLY, TYPE));
+    return option_needs(call, KEEP, TYPE);
+}
+
+static outcome parse_rounding(const char *text, snug_rounding *rounding) {
+    static const char *const names[] = {
+        [SNUG_ROUND_NEAREST] = "nearest", [SNUG_ROUND_UP] = "up", [SNUG_ROUND_DOWN] = "down"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        *rounding = (snug_rounding)i;
+        if (strcmp(text, names[i]) == 0) return SUCCESS;
+    }
+    return MISUSE("--e8m0-rounding needs nearest, up or down, not '%s'", text);
+}
+
+static outcome read_type(const invocation *call, recipe *how) {
+    TRY(parse_type(option_value(call, TYPE), &how->type));
+    const snug_type_info *type = snug_type_describe(how->type);
+    if (!type->can_encode) return MISUSE("%s can be read, but not encoded", type->name);
+    if (type->kind == SNUG_KIND_BLOCK && option_given(call, SCALE)) {
+        return MISUSE("%s has scales of its own, and takes no --scale", type->name);
+    }
+    how->cast.truncate = option_given(call, TRUNCATE);
+    how->cast.no_saturation = option_given(call, NO_SATURATION);
+    if (how->cast.no_saturation && how->type != SNUG_E4M3FN && how->type != SNUG_E5M2) {
+        return MISUSE("--no-saturation needs --type e4m3fn or e5m2");
+    }
+    if (!option_given(call, E8M0_ROUNDING)) return SUCCESS;
+    if (how->type != SNUG_E8M0) return MISUSE("--e8m0-rounding needs --type e8m0");
+    return parse_rounding(option_value(call, E8M0_ROUNDING), &how->cast.e8m0_rounding);
+}
+
+static outcome read_recipe(const invocation *call, recipe *how) {
+    TRY(check_combinations(call));
+    *how = (recipe){.keep_missing = option_given(call, MISSING), .run = call->run};
     const char *type = option_value(call, TYPE);
     if (type) {
-        if (snug_type_find(type, &how->type) != SNUG_OK) return MISUSE("%s", snug_error());
+        TRY(read_type(call, how));
         how->method = CAST;
     }
     if (option_given(call, SCALE)) {
@@ -54,123 +105,61 @@ static outcome read_recipe(const invocation *call, recipe *how) {
     return SUCCESS;
 }
 
-/* ---- One tensor ---------------------------------------------------------------------------- */
+/* ---- Members ------------------------------------------------------------------------------- */
 
-/* A view where the strides and scales allow one, and otherwise a copy of the values. */
-static snug_status flatten(const snug_tensor *source, snug_run run, snug_tensor **matrix) {
-    const snug_layout *layout = snug_tensor_layout(source);
-    const int64_t shape[] = {layout->shape[0], -1};
-    if (snug_reshape(source, 2, shape, matrix) == SNUG_OK) return SNUG_OK;
-
-    const snug_mapping *mapping = snug_tensor_mapping(source);
-    const snug_convert_options options = {.run = run};
-    snug_tensor *copy;
-    snug_status status =
-        snug_convert(source, mapping ? mapping->type : layout->type, &options, &copy);
-    if (status == SNUG_OK) status = snug_reshape(copy, 2, shape, matrix);
-    snug_tensor_release(copy);
-    return status;
+static const char *subject_of(const conversion *job, const snug_entry *entry) {
+    return job->selected.count > 1 ? entry->name : job->selected.word;
 }
 
-static snug_status quantize(const recipe *how, const snug_tensor *source, snug_report *report,
-                            snug_tensor **result) {
-    snug_quantize_options options = {.run = with_progress(how->run, "quantising"),
-                                     .report = report,
-                                     .keep_missing = how->keep_missing};
-    if (scale_groups(how->block, snug_tensor_layout(source), options.group)) {
-        return snug_quantize(source, how->type, &options, result);
-    }
-    snug_tensor *matrix;
-    snug_status status = flatten(source, options.run, &matrix);
-    if (status != SNUG_OK) return status;
-    scale_groups(how->block, snug_tensor_layout(matrix), options.group);
-    status = snug_quantize(matrix, how->type, &options, result);
-    snug_tensor_release(matrix);
-    return status;
+static outcome load_values(const conversion *job, int64_t position, snug_tensor **values) {
+    const snug_entry *entry = selected_entry(&job->selected, position);
+    const snug_entry *companion = scale_to_apply(&job->choices, position);
+    if (!companion) return load_entry(&job->selected, entry, values);
+
+    snug_tensor *codes = NULL, *scale = NULL;
+    outcome result = load_entry(&job->selected, entry, &codes);
+    if (result == SUCCESS) result = load_entry(&job->selected, companion, &scale);
+    if (result == SUCCESS) result = check(scaled_weight(codes, scale, values), entry->name);
+    snug_tensor_release(codes);
+    snug_tensor_release(scale);
+    return result;
 }
 
-static snug_status apply(const recipe *how, const snug_tensor *source, snug_report *report,
-                         snug_tensor **result) {
-    if (how->method == QUANTIZE) return quantize(how, source, report, result);
-    const snug_run run = with_progress(how->run, "converting");
-    if (how->method == BINARIZE) {
-        const snug_threshold_options options = {.run = run, .report = report, .cut = how->cut};
-        return snug_threshold(source, &options, result);
-    }
-    const snug_convert_options options = {.run = run, .report = report, .truncate = how->truncate};
-    return snug_convert(source, how->type, &options, result);
+static outcome add_member(conversion *job, int64_t position) {
+    snug_tensor *values = NULL;
+    TRY(load_values(job, position, &values));
+    snug_member *member = &job->members[job->count];
+    origin *from = &job->origins[job->count++];
+    from->entry = selected_entry(&job->selected, position);
+    *member = (snug_member){.name = from->entry->name, .tensor = values};
+    if (job->choices.fates[position] != CONVERTED) return SUCCESS;
+    return check(prepare_member(&job->how, member, &from->options), subject_of(job, from->entry));
 }
 
-static void warn_of_losses(const recipe *how, const char *subject, const snug_report *report,
-                           const snug_tensor *result) {
-    const snug_type_info *type = snug_type_describe(how->type);
-    const char *advice = how->method == CAST && type->kind != SNUG_KIND_BOOL
-                             ? "; --scale fits the values to the type"
-                             : "";
-    if (report->clipped) {
-        say("warning: %s: clipped %" PRId64 " of %" PRId64 " values to fit %s%s", subject,
-            report->clipped, snug_tensor_count(result), type->name, advice);
-    }
-    if (report->flattened) {
-        say("warning: %s: the values varied, but as %s they are flattened to a constant%s", subject,
-            type->name, advice);
-    }
-}
+static outcome gather_members(conversion *job) {
+    job->members = calloc(job->selected.count + 1, sizeof *job->members);
+    job->origins = calloc(job->selected.count + 1, sizeof *job->origins);
+    if (!job->members || !job->origins) return FAIL("out of memory");
 
-/* Why a tensor stays as it is; NULL if it is to be converted. */
-static const char *reason_to_leave(const conversion *job, const snug_entry *entry) {
-    const recipe *how = &job->recipe;
-    if (how->method == KEEP) return "no type was asked for";
-    if (how->method == CAST && entry->type == how->type && !entry->has_mapping) {
-        return "it has that type already";
-    }
-    const bool needs_matrix = how->block.rows || how->block.columns;
-    if (needs_matrix && entry->rank < 2 && job->selected.count > 1) return "it is not a matrix";
-    return NULL;
-}
-
-static outcome make_member(const conversion *job, const snug_entry *entry, snug_member *member) {
-    snug_tensor *source, *result = NULL;
-    TRY(load_entry(&job->selected, entry, &source));
-    member->name = entry->name;
-    if (reason_to_leave(job, entry)) {
-        member->tensor = source;
-        return SUCCESS;
-    }
-    snug_report report = {0};
-    const snug_status status = apply(&job->recipe, source, &report, &result);
-    snug_tensor_release(source);
-    member->tensor = result;
-
-    const char *subject = job->selected.count > 1 ? entry->name : job->input;
-    TRY(check(status, subject));
-    warn_of_losses(&job->recipe, subject, &report, result);
-    const snug_layout *layout = snug_tensor_layout(result);
-    if (layout->rank != entry->rank) {
-        say("warning: %s: stored as a %" PRId64 "x%" PRId64
-            " matrix, because the groups of --scale cut across its axes",
-            subject, layout->shape[0], layout->shape[1]);
+    const int64_t file_bytes = snug_device_live_bytes(NULL);
+    int64_t first_held = 0; /* the members before it are mapped */
+    for (int64_t i = 0; i < job->selected.count; i++) {
+        const int64_t held_bytes = snug_device_live_bytes(NULL) - file_bytes;
+        const bool is_full = job->output && held_bytes > MOST_HELD_BYTES && first_held < job->count;
+        if (is_full) {
+            TRY(spill(job->members + first_held, job->count - first_held, job->output,
+                      job->how.run));
+        }
+        if (is_full || held_bytes == 0) first_held = job->count;
+        if (job->choices.fates[i] != APPLIED) TRY(add_member(job, i));
     }
     return SUCCESS;
 }
 
-/* ---- The whole file ------------------------------------------------------------------------ */
-
-static outcome refuse_unloadable(const conversion *job) {
-    outcome result = SUCCESS;
-    for (int64_t i = 0; i < job->selected.count; i++) {
-        const snug_entry *entry = selected_entry(&job->selected, i);
-        if (!entry->problem) continue;
-        result = FAIL("%s: cannot load '%s': %s", job->input, entry->name, entry->problem);
-    }
-    if (result != SUCCESS && job->selected.count > 1) {
-        say("nothing was written; FILE:NAME converts one tensor by itself");
-    }
-    return result;
-}
+/* ---- Output -------------------------------------------------------------------------------- */
 
 static void advise_decoding(const conversion *job) {
-    for (int64_t i = 0; i < job->selected.count; i++) {
+    for (int64_t i = 0; i < job->count; i++) {
         const snug_mapping *mapping = snug_tensor_mapping(job->members[i].tensor);
         if (!mapping) continue;
         say("to decode the mapping and write plain values, add --type %s",
@@ -180,78 +169,103 @@ static void advise_decoding(const conversion *job) {
 }
 
 static outcome save(const conversion *job) {
-    const snug_save_options options = {.run = with_progress(job->recipe.run, "writing"),
-                                       .metadata_from = job->selected.file};
-    const snug_status status =
-        snug_save_all(job->output, job->selected.count, job->members, &options);
+    snug_save_options options = {.run = job->how.run, .metadata_from = job->selected.file};
+    if (!job->output) return print_members(job->count, job->members, options);
+    int64_t dropped = 0;
+    options.metadata_dropped = &dropped;
+    options.run = with_progress(options.run, "writing");
+    const snug_status status = snug_save_all(job->output, job->count, job->members, &options);
     const outcome result = check(status, NULL);
-    if (status == SNUG_ERROR_UNSUPPORTED && job->recipe.method == KEEP) advise_decoding(job);
+    if (status == SNUG_ERROR_UNSUPPORTED && job->how.method == COPY) advise_decoding(job);
+    if (result == SUCCESS && dropped && !job->selected.is_named) {
+        say("warning: %s cannot hold %" PRId64 " of the input's metadata entries", job->output,
+            dropped);
+    }
     return result;
 }
 
-static void list_changes(const conversion *job) {
-    for (int64_t i = 0; i < job->selected.count; i++) {
-        const snug_entry *entry = selected_entry(&job->selected, i);
-        const char *reason = reason_to_leave(job, entry);
-        if (reason) {
-            say("left %s as %s: %s", entry->name, entry->type_name, reason);
+static void report_losses(const conversion *job) {
+    int64_t warned = 0;
+    tally others = {0};
+    for (int64_t i = 0; i < job->count; i++) {
+        const snug_entry *entry = job->origins[i].entry;
+        const snug_report *report = &job->origins[i].options.report;
+        if (!has_losses(entry, &job->members[i], report)) continue;
+        if (warned++ < MOST_NAMED) {
+            warn_of_losses(&job->how, subject_of(job, entry), entry, &job->members[i], report);
         } else {
-            say("converted %s from %s to %s", entry->name, entry->type_name,
-                snug_type_describe(job->recipe.type)->name);
+            tally_add(&others, entry->name);
         }
     }
+    say_tally(&others, "warning: another", "clipped, flattened or reshaped");
 }
 
-static outcome convert(conversion *job) {
-    TRY(check_output(job->output, 1)); /* before opening, which may mean decompressing */
-    TRY(open_selection(job->input, job->recipe.run, &job->selected));
-    const int64_t count = job->selected.count;
-    TRY(check_output(job->output, count));
-    TRY(refuse_unloadable(job));
-
-    job->members = calloc(count + 1, sizeof *job->members);
-    if (!job->members) return FAIL("out of memory");
-    for (int64_t i = 0; i < count; i++) {
-        TRY(make_member(job, selected_entry(&job->selected, i), &job->members[i]));
-    }
+static outcome convert(const invocation *call, conversion *job) {
+    TRY(read_recipe(call, &job->how));
+    if (job->output) TRY(check_output(job->output, 1)); /* opening may mean decompressing */
+    TRY(open_selection(call->operands.words[0], call, &job->selected));
+    job->choices = (plan){.how = &job->how,
+                          .selected = &job->selected,
+                          .only = call->options[ONLY],
+                          .keep = call->options[KEEP],
+                          .ignore_scales = option_given(call, IGNORE_SCALES),
+                          .for_gguf = job->output && has_extension(job->output, ".gguf")};
+    if (job->output) TRY(check_output(job->output, job->selected.count));
+    TRY(make_plan(&job->choices));
+    TRY(gather_members(job));
     TRY(save(job));
-    if (count > 1 && job->recipe.method != KEEP) list_changes(job);
+    list_fates(&job->choices);
+    report_losses(job);
     return SUCCESS;
 }
 
 static outcome run_convert(const invocation *call) {
-    conversion job = {.input = call->operands.words[0], .output = call->operands.words[1]};
-    TRY(read_recipe(call, &job.recipe));
-    const outcome result = convert(&job);
-    for (int64_t i = 0; job.members && i < job.selected.count; i++) {
+    conversion job = {.output = call->operands.count > 1 ? call->operands.words[1] : NULL};
+    const outcome result = convert(call, &job);
+    for (int64_t i = 0; i < job.count; i++) {
         snug_tensor_release((snug_tensor *)job.members[i].tensor);
     }
     free(job.members);
-    snug_file_release(job.selected.file);
+    free(job.origins);
+    release_plan(&job.choices);
+    release_selection(&job.selected);
     return result;
 }
 
 const command convert_command = {
     .name = "convert",
     .summary = "Cast or quantise tensors, or change their file format",
-    .usage = "snug convert IN[:NAME] OUT [--type T] [--scale S]",
-    .details = "OUT ends in .npy, .npz or .safetensors; the last holds every type and mapping.\n"
-               "Names and metadata are kept; without --type, so are types and mappings.\n"
-               "Types: bool, u1 to u32, u64, i2 to i32, i64, f16, bf16, f32, f64.\n",
+    .usage = "snug convert IN[:NAME] [OUT] [--type T] [--scale S]",
+    .details = "OUT ends in .npy, .npz, .safetensors, .gguf, .csv or .tsv; safetensors holds\n"
+               "every type and mapping. Without OUT, prints a table. Names and metadata are\n"
+               "kept; without --type, so are types and mappings.\n"
+               "In a file of several tensors, --type takes the float matrices that fit it,\n"
+               "applies the companion scales of FP8 weights, and lists what it left.\n"
+               "Types: bool, u1 to u32, u64, i2 to i32, i64, e2m1, e2m3, e3m2, e4m3fn, e5m2,\n"
+               "e8m0, f16, bf16, f32, f64, q8_0, q4_0, q4_1, q5_0, q5_1, mxfp4.\n",
     .examples = "  snug convert images-idx3-ubyte.gz images.npy\n"
                 "  snug convert model.safetensors half.safetensors --type bf16\n"
+                "  snug convert model.safetensors model.gguf --type q4_0 --keep 'embed*'\n"
                 "  snug convert data.npz:vectors small.safetensors --type i4 --scale 1x32\n"
                 "  snug convert small.safetensors decoded.npy --type f32\n"
-                "  snug convert images.npy bits.safetensors --threshold 127\n",
+                "  snug convert images.npy bits.safetensors --threshold 127\n"
+                "  snug convert mesh.bin:raw=f16,shape=-1x3,offset=12,strides=32x2 normals.csv\n",
     .options =
         {
             [TYPE] = {"type", "T", "the type to store, rounding to nearest even", 0},
             [SCALE] = {"scale", "S", "fit a scale per tensor, row, column or RxC block", 0},
             [MISSING] = {"missing", NULL, "with --scale, set one code aside for NaN", 0},
             [TRUNCATE] = {"truncate", NULL, "round to integers towards zero", 0},
+            [NO_SATURATION] = {"no-saturation", NULL, "e4m3fn overflows to NaN, e5m2 to infinity",
+                               0},
+            [E8M0_ROUNDING] = {"e8m0-rounding", "R", "nearest (the default), up or down", 0},
             [THRESHOLD] = {"threshold", "CUT", "store u1: 1 where a value is above CUT", 0},
+            [ONLY] = {"only", "PATTERN", "convert only names that match; may be repeated", 0},
+            [KEEP] = {"keep", "PATTERN", "leave names that match; may be repeated", 0},
+            [IGNORE_SCALES] = {"ignore-scales", NULL, "treat companion scales as any other tensor",
+                               0},
         },
-    .min_operands = 2,
+    .min_operands = 1,
     .max_operands = 2,
     .run = run_convert,
 };

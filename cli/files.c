@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include "progress.h"
+#include "raw.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -27,14 +28,30 @@ static const char *cut_name(char *word) {
     return NULL;
 }
 
-static outcome select_tensors(const char *path, const char *name, snug_run run,
+static outcome select_raw(const char *path, const char *description, selection *selected) {
+    TRY(load_raw(path, description, &selected->raw));
+    const snug_layout *layout = snug_tensor_layout(selected->raw);
+    selected->count = 1;
+    selected->raw_entry = (snug_entry){.name = "",
+                                       .type_name = snug_type_describe(layout->type)->name,
+                                       .type = layout->type,
+                                       .rank = layout->rank,
+                                       .bytes = snug_tensor_bytes(selected->raw)};
+    memcpy(selected->raw_entry.shape, layout->shape, sizeof layout->shape);
+    return SUCCESS;
+}
+
+static outcome select_tensors(const char *path, const char *name, const invocation *call,
                               selection *selected) {
-    const snug_open_options options = {.run = with_progress(run, "reading")};
+    if (name && is_raw_description(name)) return select_raw(path, name, selected);
+    snug_open_options options = call->reading;
+    options.run = with_progress(call->run, "reading");
     TRY(check(snug_file_open(path, &options, &selected->file), NULL));
     selected->count = snug_file_count(selected->file);
     if (!name) return SUCCESS;
     for (int64_t i = 0; i < selected->count; i++) {
         if (strcmp(snug_file_entry(selected->file, i)->name, name) != 0) continue;
+        selected->is_named = true;
         selected->first = i;
         selected->count = 1;
         return SUCCESS;
@@ -42,25 +59,36 @@ static outcome select_tensors(const char *path, const char *name, snug_run run,
     return FAIL("%s has no tensor named '%s'; 'snug info' lists those it has", path, name);
 }
 
-outcome open_selection(const char *word, snug_run run, selection *selected) {
-    *selected = (selection){0};
+outcome open_selection(const char *word, const invocation *call, selection *selected) {
+    *selected = (selection){.word = word};
     char *path = strdup(word);
     if (!path) return FAIL("out of memory");
-    const outcome result = select_tensors(path, cut_name(path), run, selected);
+    const outcome result = select_tensors(path, cut_name(path), call, selected);
     free(path);
     return result;
 }
 
+void release_selection(const selection *selected) {
+    snug_file_release(selected->file);
+    snug_tensor_release(selected->raw);
+}
+
 const snug_entry *selected_entry(const selection *selected, int64_t position) {
+    if (selected->raw) return &selected->raw_entry;
     return snug_file_entry(selected->file, selected->first + position);
 }
 
 outcome load_entry(const selection *selected, const snug_entry *entry, snug_tensor **tensor) {
+    if (selected->raw) {
+        *tensor = snug_tensor_retain(selected->raw);
+        return SUCCESS;
+    }
     start_progress("reading"); /* a compressed member is inflated only now */
     return check(snug_file_tensor(selected->file, entry->name, tensor), NULL);
 }
 
-static outcome take_only_tensor(const char *word, const selection *selected, snug_tensor **tensor) {
+static outcome take_only_tensor(const selection *selected, snug_tensor **tensor) {
+    const char *word = selected->word;
     if (selected->count == 0) return FAIL("%s holds no tensors", word);
     const snug_entry *first = selected_entry(selected, 0);
     if (selected->count > 1) {
@@ -70,17 +98,21 @@ static outcome take_only_tensor(const char *word, const selection *selected, snu
     return load_entry(selected, first, tensor);
 }
 
-outcome load_tensor(const char *word, snug_run run, snug_tensor **tensor) {
+outcome load_tensor(const char *word, const invocation *call, snug_tensor **tensor) {
     selection selected;
-    outcome result = open_selection(word, run, &selected);
-    if (result == SUCCESS) result = take_only_tensor(word, &selected, tensor);
-    snug_file_release(selected.file);
+    outcome result = open_selection(word, call, &selected);
+    if (result == SUCCESS) result = take_only_tensor(&selected, tensor);
+    release_selection(&selected);
     return result;
 }
 
-static bool has_extension(const char *path, const char *extension) {
+bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && strcmp(dot, extension) == 0;
+}
+
+bool is_table(const char *path) {
+    return has_extension(path, ".csv") || has_extension(path, ".tsv");
 }
 
 static outcome check_folder(const char *path) {
@@ -92,13 +124,15 @@ static outcome check_folder(const char *path) {
 }
 
 outcome check_output(const char *path, int64_t tensors) {
-    const bool holds_many = has_extension(path, ".npz") || has_extension(path, ".safetensors");
+    const bool holds_many = has_extension(path, ".npz") || has_extension(path, ".safetensors") ||
+                            has_extension(path, ".gguf") || is_table(path);
     if (!holds_many && tensors != 1) {
-        return MISUSE("%s must end in .npz or .safetensors, to hold %" PRId64 " tensors", path,
-                      tensors);
+        return MISUSE("%s must end in .npz, .safetensors, .gguf, .csv or .tsv, to hold %" PRId64
+                      " tensors",
+                      path, tensors);
     }
     if (!holds_many && !has_extension(path, ".npy")) {
-        return MISUSE("%s must end in .npy, .npz or .safetensors", path);
+        return MISUSE("%s must end in .npy, .npz, .safetensors, .gguf, .csv or .tsv", path);
     }
     return check_folder(path);
 }

@@ -2,21 +2,29 @@
 #ifndef CLI_FILES_H
 #define CLI_FILES_H
 
-#include "message.h"
+#include "command.h"
 
 /* The tensors that FILE or FILE:NAME stands for: `count` entries of the file, from `first`. */
 typedef struct selection {
-    snug_file *file; /* the caller releases it, also after a failure */
+    const char *word;
+    snug_file *file;
     int64_t first, count;
+    bool is_named;    /* FILE:NAME, not the whole file */
+    snug_tensor *raw; /* for raw bytes, in place of the file */
+    snug_entry raw_entry;
 } selection;
 
 /* Either part may have colons of its own: FILE is the longest prefix that names a file. */
-outcome open_selection(const char *word, snug_run run, selection *selected);
+outcome open_selection(const char *word, const invocation *call, selection *selected);
+/* Also after a failure. */
+void release_selection(const selection *selected);
 const snug_entry *selected_entry(const selection *selected, int64_t position);
 outcome load_entry(const selection *selected, const snug_entry *entry, snug_tensor **tensor);
 /* For a word that must stand for exactly one tensor. */
-outcome load_tensor(const char *word, snug_run run, snug_tensor **tensor);
+outcome load_tensor(const char *word, const invocation *call, snug_tensor **tensor);
 
+bool has_extension(const char *path, const char *extension);
+bool is_table(const char *path);
 /* Refuses, ahead of the work, a path whose format or folder cannot take this many tensors. */
 outcome check_output(const char *path, int64_t tensors);
 

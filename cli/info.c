@@ -58,9 +58,9 @@ static void print_json(const selection *selected) {
 
 static outcome run_info(const invocation *call) {
     selection selected;
-    const outcome result = open_selection(call->operands.words[0], call->run, &selected);
+    const outcome result = open_selection(call->operands.words[0], call, &selected);
     if (result == SUCCESS) (option_given(call, JSON) ? print_json : print_table)(&selected);
-    snug_file_release(selected.file);
+    release_selection(&selected);
     return result;
 }
 
@@ -70,7 +70,8 @@ const command info_command = {
     .usage = "snug info FILE[:NAME] [--json]",
     .details = "A tensor that cannot be loaded is listed too, with the reason.\n",
     .examples = "  snug info model.safetensors\n"
-                "  snug info data.npz:images --json\n",
+                "  snug info data.npz:images --json\n"
+                "  snug info mesh.bin:raw=f32,shape=-1x8\n",
     .options = {[JSON] = {"json", NULL, "print JSON in place of tab-separated text", 0}},
     .min_operands = 1,
     .max_operands = 1,

@@ -60,12 +60,12 @@ static outcome read_options(search *job) {
 
 /* ---- Inputs -------------------------------------------------------------------------------- */
 
-static outcome load_index(word_list shards, snug_run run, stage *into) {
+static outcome load_index(word_list shards, const invocation *call, stage *into) {
     const snug_index_options options = {.metric = into->metric};
     TRY(check(snug_index_new(NULL, &options, &into->index), NULL));
     for (int i = 0; i < shards.count; i++) {
         snug_tensor *rows = NULL;
-        outcome result = load_tensor(shards.words[i], run, &rows);
+        outcome result = load_tensor(shards.words[i], call, &rows);
         if (result == SUCCESS) {
             result = check(snug_index_append(into->index, rows), shards.words[i]);
         }
@@ -109,18 +109,18 @@ static outcome check_rerank(const search *job) {
 
 static outcome load_optional(const invocation *call, int option, snug_tensor **tensor) {
     const char *word = option_value(call, option);
-    return word ? load_tensor(word, call->run, tensor) : SUCCESS;
+    return word ? load_tensor(word, call, tensor) : SUCCESS;
 }
 
 static outcome load_inputs(search *job) {
     const invocation *call = job->call;
     const word_list shards = {call->operands.words, call->operands.count - 1};
-    TRY(load_index(shards, call->run, &job->base));
-    TRY(load_tensor(call->operands.words[shards.count], call->run, &job->base.queries));
+    TRY(load_index(shards, call, &job->base));
+    TRY(load_tensor(call->operands.words[shards.count], call, &job->base.queries));
     TRY(load_optional(call, MASK, &job->mask));
     if (!option_given(call, RERANK)) return SUCCESS;
 
-    TRY(load_index(call->options[RERANK], call->run, &job->full));
+    TRY(load_index(call->options[RERANK], call, &job->full));
     TRY(load_optional(call, RERANK_QUERIES, &job->full.queries));
     if (!job->full.queries) job->full.queries = snug_tensor_retain(job->base.queries);
     return check_rerank(job);
@@ -151,7 +151,8 @@ static outcome find_neighbours(search *job) {
                                        &found->starts, &found->indices, &found->distances),
                      NULL);
     }
-    const int64_t k = job->output ? job->k : at_most_rows(job, job->k); /* text has no padding */
+    const bool is_padded = job->output && !is_table(job->output);
+    const int64_t k = is_padded ? job->k : at_most_rows(job, job->k);
     neighbours *first = full->index ? candidates : found;
     TRY(check(snug_index_nearest(base->index, base->queries, full->index ? candidate_count(job) : k,
                                  &options, &first->indices, &first->distances),
@@ -206,7 +207,7 @@ const command knn_command = {
         {
             [K] = {"neighbours", "K", "find the K nearest rows", 'k'},
             [RADIUS] = {"radius", "R", "find every row at distance R or nearer", 0},
-            [OUTPUT] = {"output", "OUT", "write index and distance to .npz or .safetensors", 'o'},
+            [OUTPUT] = {"output", "OUT", "write to .npz, .safetensors, .gguf, .csv or .tsv", 'o'},
             [METRIC] = {"metric", "M", "how distance is measured (default: l2)", 0},
             [MASK] = {"mask", "ROWS", "a tensor of 1 for each allowed row and 0 for others", 0},
             [RERANK] = {"rerank", "FULL", "rescore candidates against FULL; repeat for shards", 0},

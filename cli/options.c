@@ -9,9 +9,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every command takes these. They are numbered after its own. */
-enum { DEVICE = MAX_OPTIONS, THREADS, HELP, VERSION, ALL_OPTIONS };
+/* Commands share these, which are numbered after their own. Those before DEVICE need an input. */
+enum {
+    AS = MAX_OPTIONS,
+    DELIMITER,
+    DECIMAL,
+    HEADER,
+    NO_HEADER,
+    DEVICE,
+    THREADS,
+    HELP,
+    VERSION,
+    ALL_OPTIONS
+};
 static const option_spec common_options[] = {
+    {"as", "T", "the type of opaque .npy elements, and of tables", 0},
+    {"delimiter", "C", "what parts a table's cells: a character, tab or space", 0},
+    {"decimal", "C", "a table's decimal mark: . or ,", 0},
+    {"header", NULL, "tables have a line of column names", 0},
+    {"no-header", NULL, "tables have none", 0},
     {"device", "D", "cpu (the default), auto, cuda[:N] or opencl[:N]", 0},
     {"threads", "N", "use N threads (default: one for each CPU)", 0},
     {"help", NULL, "print this help", 'h'},
@@ -19,7 +35,9 @@ static const option_spec common_options[] = {
 };
 
 static const option_spec *spec_of(const command *chosen, int option) {
-    return option < MAX_OPTIONS ? &chosen->options[option] : &common_options[option - MAX_OPTIONS];
+    static const option_spec none;
+    if (option < MAX_OPTIONS) return &chosen->options[option];
+    return option < DEVICE && !chosen->max_operands ? &none : &common_options[option - MAX_OPTIONS];
 }
 
 /* ---- Values -------------------------------------------------------------------------------- */
@@ -63,6 +81,10 @@ outcome option_number(const invocation *call, int option, double *value) {
     *value = strtod(text, &rest);
     if (rest != text && !*rest && !isnan(*value)) return SUCCESS;
     return MISUSE("--%s needs a number, not '%s'", option_name(call, option), text);
+}
+
+outcome parse_type(const char *text, snug_type *type) {
+    return snug_type_find(text, type) == SNUG_OK ? SUCCESS : MISUSE("%s", snug_error());
 }
 
 outcome option_needs(const invocation *call, int option, int other) {
@@ -158,6 +180,31 @@ static outcome choose_run(const char *device, const char *threads, snug_run *run
     return status == SNUG_ERROR_ARGUMENT ? MISUSE("%s", snug_error()) : check(status, NULL);
 }
 
+static outcome parse_delimiter(const char *text, char *delimiter) {
+    if (strcmp(text, "tab") == 0 || strcmp(text, "\\t") == 0) text = "\t";
+    if (strcmp(text, "space") == 0) text = " ";
+    *delimiter = *text;
+    if (strlen(text) == 1) return SUCCESS;
+    return MISUSE("--delimiter needs one character, tab or space, not '%s'", text);
+}
+
+static outcome choose_reading(const word_list *options, snug_open_options *reading) {
+    const char *type = last_word(&options[AS]), *decimal = last_word(&options[DECIMAL]);
+    const char *delimiter = last_word(&options[DELIMITER]);
+    if (type) TRY(parse_type(type, &reading->type));
+    if (delimiter) TRY(parse_delimiter(delimiter, &reading->delimiter));
+    if (decimal && strcmp(decimal, ".") != 0 && strcmp(decimal, ",") != 0) {
+        return MISUSE("--decimal needs . or , not '%s'", decimal);
+    }
+    if (decimal) reading->decimal = *decimal;
+    if (options[HEADER].count && options[NO_HEADER].count) {
+        return MISUSE("--header cannot be combined with --no-header");
+    }
+    if (options[HEADER].count) reading->header = SNUG_HEADER_YES;
+    if (options[NO_HEADER].count) reading->header = SNUG_HEADER_NO;
+    return SUCCESS;
+}
+
 /* `room` holds argc words for each option, and as many for the operands. */
 static outcome parse_and_run(const command *chosen, int argc, char **argv, const char **room) {
     word_list options[ALL_OPTIONS];
@@ -176,6 +223,7 @@ static outcome parse_and_run(const command *chosen, int argc, char **argv, const
                       call.operands.count < chosen->min_operands ? "few" : "many", chosen->usage);
     }
     TRY(choose_run(last_word(&options[DEVICE]), last_word(&options[THREADS]), &call.run));
+    TRY(choose_reading(options, &call.reading));
     return chosen->run(&call);
 }
 

@@ -21,6 +21,7 @@ outcome option_number(const invocation *call, int option, double *value);
 outcome option_needs(const invocation *call, int option, int other);
 outcome option_excludes(const invocation *call, int option, int other);
 
+outcome parse_type(const char *text, snug_type *type);
 /* Reads a whole number from 1 up. Returns the text after it, or NULL if there is none. */
 const char *scan_count(const char *text, int64_t *value);
 

@@ -44,6 +44,21 @@ def test_warns_of_clipping_and_flattening(convert):
     assert "flattened" in messages and "--scale" in messages and "clipped" not in messages
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--type e4m3fn", [1.25, 3, 448]),
+        ("--type e4m3fn --no-saturation", [1.25, 3, np.nan]),
+        ("--type e5m2 --no-saturation", [1.25, 3, np.inf]),
+        ("--type e8m0", [1, 4, 2**17]),
+        ("--type e8m0 --e8m0-rounding up", [2, 4, 2**17]),
+        ("--type e8m0 --e8m0-rounding down", [1, 2, 2**16]),
+    ],
+)
+def test_options_of_the_8_bit_floats(convert, options, expected):
+    np.testing.assert_array_equal(convert(np.array([1.25, 3, 1e5]), *options.split())[0], expected)
+
+
 def test_threshold(convert):
     values = np.arange(-6, 6).reshape(3, 4)
     assert np.array_equal(convert(values, "--threshold", "-2")[0], values > -2)
@@ -116,16 +131,21 @@ def test_a_whole_file_keeps_names_and_metadata(snug, tmp_path):
     model = {"weight": noise(4, 8), "bias": noise(8), "half": noise(2, 2).astype(np.float16)}
     save_file(model, tmp_path / "a.safetensors", metadata={"licence": "MIT"})
     messages = snug("convert", "a.safetensors", "b.safetensors", "--type", "f16").stderr
-    assert "converted weight from f32 to f16" in messages and "left half as f16" in messages
+    assert "converted 2 tensors to f16" in messages and "(already of that type): half" in messages
     converted = load_file(tmp_path / "b.safetensors")
     assert converted.keys() == model.keys()
     assert all(np.array_equal(converted[name], model[name].astype(np.float16)) for name in model)
     with safe_open(tmp_path / "b.safetensors", "numpy") as file:
         assert file.metadata()["licence"] == "MIT"
 
+    assert "metadata" not in messages
+    assert (
+        "cannot hold 1 of the input's metadata" in snug("convert", "a.safetensors", "b.npz").stderr
+    )
+
     options = ["--type", "i4", "--scale", "row"]
     messages = snug("convert", "a.safetensors", "c.safetensors", *options).stderr
-    assert "left bias as f32: it is not a matrix" in messages
+    assert "left 1 tensor (not matrices): bias" in messages
     snug("convert", "c.safetensors:bias", "bias.npy")
     assert np.array_equal(np.load(tmp_path / "bias.npy"), model["bias"])
     assert "3 tensors" in snug("convert", "a.safetensors", "all.npy", status=2).stderr
@@ -161,7 +181,18 @@ def test_a_file_size_limit_leaves_the_old_output(snug, tmp_path, output):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("out.txt", "must end in .npy, .npz or .safetensors"),
+        ("out.txt", "must end in .npy, .npz, .safetensors, .gguf, .csv or .tsv"),
+        ("out.gguf --type q4_k", "can be read, but not encoded"),
+        ("out.gguf --type q4_0 --scale row", "scales of its own"),
+        ("out.npy --type f16 --no-saturation", "needs --type e4m3fn or e5m2"),
+        ("out.npy --type f16 --e8m0-rounding up", "needs --type e8m0"),
+        ("out.npy --type e8m0 --e8m0-rounding over", "not 'over'"),
+        ("out.npy --only a", "--only needs --type"),
+        ("out.npy --keep a", "--keep needs --type"),
+        ("out.npy --as f33", "f33"),
+        ("out.npy --delimiter ;;", "--delimiter needs one character"),
+        ("out.npy --decimal ;", "--decimal needs"),
+        ("out.npy --header --no-header", "cannot be combined"),
         ("out.npy --type f33", "f33"),
         ("out.npy --scale row", "--scale needs --type"),
         ("out.npy --truncate", "--truncate needs --type"),

@@ -195,7 +195,7 @@ def test_bad_data_leaves_the_old_output(snug, tmp_path, arguments, messages):
         ("-k 1 --rerank-queries c", 2, "--rerank-queries needs --rerank"),
         ("-k 1 --rerank-metric l1", 2, "--rerank-metric needs --rerank"),
         ("-k 6 --rerank c --candidates 5", 2, "at least K"),
-        ("-k 1 -o out.npy", 2, "must end in .npz or .safetensors"),
+        ("-k 1 -o out.npy", 2, "must end in .npz, .safetensors"),
         ("-k 1 -o nowhere/out.npz", 1, "cannot write nowhere/out.npz: No such file"),
     ],
 )

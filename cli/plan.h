@@ -1,0 +1,45 @@
+/* Which tensors snug convert converts, which it leaves, and why. */
+#ifndef CLI_PLAN_H
+#define CLI_PLAN_H
+
+#include "command.h"
+#include "companions.h"
+#include "files.h"
+#include "recipe.h"
+
+typedef enum fate {
+    CONVERTED,
+    APPLIED, /* a scale that goes into its weight's values, and so is not written */
+    /* The rest are written as they are. */
+    NOT_CHOSEN,
+    KEPT,
+    SAME_TYPE,
+    NOT_FLOAT,
+    NOT_MATRIX,
+    PARTIAL_BLOCKS,
+    COMPANION,
+    SCALE_KEPT,
+    SCALE_UNKNOWN,
+    FATES
+} fate;
+
+typedef struct plan {
+    /* The caller sets these. */
+    const recipe *how;
+    const selection *selected;
+    word_list only, keep;
+    bool ignore_scales, for_gguf;
+
+    kinship *kin; /* for each entry of the file, selected or not */
+    fate *fates;  /* for each selected tensor */
+} plan;
+
+/* Fails if a pattern matches nothing, or if a tensor cannot be loaded. */
+outcome make_plan(plan *choices);
+/* The entry to apply as the mapping of a selected tensor, or NULL. */
+const snug_entry *scale_to_apply(const plan *choices, int64_t position);
+/* Says what was done, in a bounded number of lines. */
+void list_fates(const plan *choices);
+void release_plan(const plan *choices);
+
+#endif

@@ -1,0 +1,28 @@
+#include "scratch.h"
+
+#include "progress.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+outcome make_scratch(const char *neighbour, const char *extension, scratch *made) {
+    const char *slash = strrchr(neighbour, '/');
+    const int length = slash ? (int)(slash + 1 - neighbour) : 0;
+    snprintf(made->folder, sizeof made->folder, "%.*s.snug-XXXXXX", length, neighbour);
+    start_progress("writing");
+    if (!mkdtemp(made->folder)) {
+        const int cause = errno;
+        end_progress();
+        return FAIL("cannot make a temporary folder beside %s: %s", neighbour, strerror(cause));
+    }
+    snprintf(made->path, sizeof made->path, "%s/output%s", made->folder, extension);
+    return SUCCESS;
+}
+
+void remove_scratch(const scratch *made) {
+    unlink(made->path);
+    rmdir(made->folder);
+}

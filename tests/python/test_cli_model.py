@@ -1,0 +1,249 @@
+"""snug convert on whole models: what it converts, what it leaves, and in how much memory."""
+
+import json
+import resource
+import struct
+import subprocess
+import sys
+import zipfile
+
+import gguf
+import ml_dtypes
+import numpy as np
+import pytest
+
+FP8 = np.dtype(ml_dtypes.float8_e4m3fn)
+DTYPES = {"float8_e4m3fn": "F8_E4M3", "float8_e8m0fnu": "F8_E8M0", "bfloat16": "BF16"}
+
+
+def noise(*shape, dtype=np.float32):
+    return np.random.default_rng(5).normal(size=shape).astype(dtype)
+
+
+def scales(*shape, dtype=np.float32):
+    return np.random.default_rng(6).uniform(0.5, 8, shape).astype(dtype)
+
+
+def write_header(file, tensors):
+    """The header of a safetensors file, from (name, dtype, shape). Returns the size of its data."""
+    header, end = {}, 0
+    for name, dtype, shape in tensors:
+        start, end = end, end + dtype.itemsize * int(np.prod(shape))
+        spelling = DTYPES.get(dtype.name, f"{dtype.kind.upper()}{8 * dtype.itemsize}")
+        header[name] = {"dtype": spelling, "shape": shape, "data_offsets": [start, end]}
+    text = json.dumps(header).encode()
+    file.write(struct.pack("<Q", len(text)) + text)
+    return end
+
+
+class Model:
+    """Writes in.safetensors, converts it, and reads the result."""
+
+    def __init__(self, snug, folder):
+        self.snug, self.folder = snug, folder
+
+    def save(self, tensors):
+        with open(self.folder / "in.safetensors", "wb") as file:
+            write_header(file, [(name, each.dtype, each.shape) for name, each in tensors.items()])
+            file.writelines(each.tobytes() for each in tensors.values())
+
+    def convert(self, options, source="in.safetensors", output="out.safetensors", status=0):
+        self.output = output
+        return self.snug("convert", source, output, *options.split(), status=status).stderr
+
+    def types(self):
+        entries = json.loads(self.snug("info", self.output, "--json").stdout)["tensors"]
+        return {entry["name"]: entry["type"] for entry in entries}
+
+    def values(self, name):
+        options = "--type", "f32", "--ignore-scales"
+        self.snug("convert", f"{self.output}:{name}", "values.npy", *options)
+        return np.load(self.folder / "values.npy")
+
+
+@pytest.fixture
+def model(snug, tmp_path):
+    return Model(snug, tmp_path)
+
+
+MIXED = {
+    "embed": noise(4, 64),
+    "layer.0.w": noise(2, 3, 32),
+    "layer.1.w": noise(3, 32, dtype=np.float16),
+    "odd": noise(4, 30),
+    "norm": noise(64),
+    "ids": np.arange(64).reshape(2, 32),
+}
+UNCHANGED = {name: "f32" for name in MIXED} | {"layer.1.w": "f16", "ids": "i64"}
+
+
+@pytest.mark.parametrize("output", ["out.safetensors", "out.gguf"])
+def test_float_matrices_that_fit_are_quantised(model, output):
+    model.save(MIXED)
+    assert model.convert("--type q4_0", output=output).splitlines() == [
+        "snug: converted 3 tensors to q4_0: embed, layer.0.w, layer.1.w",
+        "snug: left 1 tensor (not floats): ids",
+        "snug: left 1 tensor (not matrices): norm",
+        "snug: left 1 tensor (rows are not whole blocks): odd",
+    ]
+    assert model.types() == UNCHANGED | dict.fromkeys(["embed", "layer.0.w", "layer.1.w"], "q4_0")
+    q4_0 = gguf.GGMLQuantizationType.Q4_0
+    rounded = gguf.dequantize(gguf.quantize(MIXED["embed"], q4_0), q4_0)
+    assert np.array_equal(model.values("embed"), rounded)
+    assert np.array_equal(model.values("odd"), MIXED["odd"])
+    assert "converted 3" in model.convert("--type q8_0", output, "again.gguf")
+
+
+@pytest.mark.parametrize(
+    ("options", "converted"),
+    [
+        ("--only layer.*", ["layer.0.w", "layer.1.w"]),
+        ("--only *.[0].w --only embed", ["layer.0.w", "embed"]),
+        ("--keep *.w --keep odd", ["embed"]),
+        ("--only layer.* --keep *.1.*", ["layer.0.w"]),
+        ("--only norm --only ids", ["norm", "ids"]),
+        ("--only nor?", []),
+    ],
+)
+def test_only_and_keep(model, options, converted):
+    model.save(MIXED)
+    messages = model.convert(f"--type e4m3fn {options}")
+    assert model.types() == UNCHANGED | dict.fromkeys(converted, "e4m3fn")
+    assert ("nothing was converted" in messages) == (not converted)
+
+
+@pytest.mark.parametrize("option", ["--only", "--keep"])
+def test_a_pattern_must_match(model, tmp_path, option):
+    model.save(MIXED)
+    messages = model.convert(f"--type q8_0 {option} embed {option} layers.*", status=1)
+    assert f"{option} 'layers.*' matches no tensor" in messages
+    assert not (tmp_path / "out.safetensors").exists()
+
+
+@pytest.mark.parametrize(("output", "norm"), [("out.safetensors", "bf16"), ("out.gguf", "f32")])
+def test_wide_floats_take_vectors_too_but_ggml_wants_f32(model, output, norm):
+    model.save(MIXED)
+    model.convert("--type bf16", output=output)
+    assert model.types() == dict.fromkeys(MIXED, "bf16") | {"norm": norm, "ids": "i64"}
+
+
+def test_messages_are_bounded(model, tmp_path):
+    model.save({f"t{i}": np.full((1,) * (i % 3), 99, np.float32) for i in range(3000)})
+    messages = model.convert("--type e2m1")
+    assert "converted 1000 tensors" in messages and "left 2000 tensors" in messages
+    assert "another 992 tensors clipped" in messages and len(messages) < 2000
+
+    np.savez(tmp_path / "a.npz", **{f"t{i}": np.zeros(1, complex) for i in range(100)})
+    messages = model.convert("", "a.npz", status=1)
+    assert "'t0'" in messages and "and 92 more" in messages and len(messages) < 2000
+
+
+CODES = noise(200, 288, dtype=FP8)
+
+
+@pytest.mark.parametrize(
+    ("name", "scale", "rows", "columns"),
+    [
+        ("a.weight_scale", scales(), 200, 288),
+        ("a.scale_weight", scales(1), 200, 288),
+        ("a.weight_scale", scales(200), 1, 288),
+        ("a.weight_scale", scales(200, 1, dtype=ml_dtypes.bfloat16), 1, 288),
+        ("a.weight_scale_inv", scales(2, 3), 128, 128),
+        ("a.scale", scales(2, 3, dtype=ml_dtypes.float8_e8m0fnu), 128, 128),
+        ("a.weight.scale", scales(200, 9), 1, 32),
+    ],
+)
+def test_scales_of_fp8_weights_are_applied(model, name, scale, rows, columns):
+    grid = scale.astype(np.float32).reshape(-(-200 // rows), -1)
+    expected = CODES.astype(np.float32) * grid.repeat(rows, 0).repeat(columns, 1)[:200, :288]
+    model.save({"a.weight": CODES, name: scale, "a.input_scale": scales(1, dtype=np.float16)})
+    messages = model.convert("--type f32")
+    assert f"applied 1 tensor (scales, now part of their weights' values): {name}" in messages
+    assert model.types() == {"a.weight": "f32", "a.input_scale": "f16"}
+    assert np.array_equal(model.values("a.weight"), expected)
+
+    for options in "--type f32", "":
+        assert f"applied the scale '{name}'" in model.convert(options, "in.safetensors:a.weight")
+        assert np.array_equal(model.values("a.weight"), expected)
+
+
+@pytest.mark.parametrize(
+    ("companions", "options", "reason"),
+    [
+        ({"w_scale": scales(200, 32)}, "--keep w", "matched by --keep"),
+        ({"w_scale": scales(200, 1)}, "--keep *scale", "their scales are matched by --keep"),
+        ({"w_scale": scales(200, 32)}, "--only w_scale", "not matched by --only"),
+        ({"w_scale": scales(200, 32)}, "--type e4m3fn", "already of that type"),
+        ({"w_scale": scales(7, 32)}, "", "cannot be applied"),
+        ({"w_scale": scales(200, 9, dtype=np.uint8)}, "", "cannot be applied"),
+        ({"w_scale": scales(200, 32), "w_scale_2": scales()}, "", "cannot be applied"),
+        ({"w_zero_point": scales(200, 32), "w_scale": scales(200, 32)}, "", "cannot be applied"),
+        ({"w_global_scale": scales()}, "", "cannot be applied"),
+        ({"w_other_scale": scales()}, "", "cannot be applied"),
+    ],
+)
+def test_a_weight_and_its_scales_are_left_together(model, tmp_path, companions, options, reason):
+    model.save({"w": CODES} | companions)
+    model.convert("", output="copy.safetensors")
+    messages = model.convert(f"--type q8_0 {options}")
+    assert f"{reason}): w\n" in messages and f"converted): {', '.join(companions)}\n" in messages
+    assert (tmp_path / "out.safetensors").read_bytes() == (
+        tmp_path / "copy.safetensors"
+    ).read_bytes()
+
+
+def test_one_weight_does_not_leave_its_scale_behind_silently(model):
+    model.save({"w": CODES, "w_scale": scales(7), "p": np.ones(4, np.uint8), "p_scales": scales(2)})
+    messages = model.convert("--type f32", "in.safetensors:w", status=1)
+    assert "'w_scale'" in messages and "--ignore-scales" in messages
+    assert model.convert("--type f32 --ignore-scales", "in.safetensors:w") == ""
+    assert np.array_equal(model.values("w"), CODES.astype(np.float32))
+    assert "'p_scales' may belong to 'p'" in model.convert("", "in.safetensors:p")
+
+
+def test_names_that_only_resemble_scales_are_converted(model):
+    names = ["a.weight", "a.upscale", "a.scaled", "b.scale"]
+    model.save(dict.fromkeys(names, CODES))
+    model.convert("--type q8_0")
+    assert model.types() == dict.fromkeys(names, "q8_0")
+
+
+@pytest.fixture
+def within_256_mb(snug, build_dir):
+    """Runs the program with that much for its heap, stacks and anonymous mappings."""
+    if sys.platform != "linux":
+        pytest.skip("only Linux counts anonymous mappings in RLIMIT_DATA")
+    if b"san_init" in subprocess.check_output(["nm", build_dir / "snug"]):
+        pytest.skip("sanitizers reserve more memory than the limit")
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (256_000_000, 256_000_000))
+
+    return lambda *arguments: snug(*arguments, "--threads", 2, preexec_fn=limit)
+
+
+@pytest.mark.parametrize(
+    "arguments", ["out.gguf --type q8_0", "out.safetensors --type i8 --scale row"]
+)
+def test_a_large_model_streams(within_256_mb, tmp_path, arguments):
+    """Even the result for one tensor is larger than the limit. The input is a sparse file."""
+    shape = (1 << 16, 4096)
+    with open(tmp_path / "in.safetensors", "wb") as file:
+        tensors = [("a", np.dtype("f4"), shape), ("b", FP8, (4096, 4096))]
+        size = write_header(file, [*tensors, ("b_scale_inv", np.dtype("f4"), (32, 32))])
+        file.truncate(file.tell() + size)
+    assert "converted 2" in within_256_mb("convert", "in.safetensors", *arguments.split()).stderr
+    output = tmp_path / arguments.split()[0]
+    assert output.stat().st_size > shape[0] * shape[1]
+    output.unlink()
+
+
+def test_compressed_members_do_not_add_up(within_256_mb, tmp_path):
+    with zipfile.ZipFile(tmp_path / "in.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+        for i in range(16):
+            with file.open(f"t{i}.npy", "w") as member:
+                np.save(member, np.full((3000, 1024), i, np.float64))
+    within_256_mb("convert", "in.npz", "out.npz", "--type", "u8")
+    with np.load(tmp_path / "out.npz") as result:
+        assert [np.unique(result[f"t{i}"]).tolist() for i in range(16)] == [[i] for i in range(16)]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.npz", "out.npz"]
