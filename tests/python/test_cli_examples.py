@@ -4,8 +4,10 @@ import gzip
 import struct
 import subprocess
 
+import gguf
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 
 def run(*command):
@@ -79,3 +81,43 @@ def test_demo_refuses_other_data(demo, tmp_path):
     write_dataset(tmp_path, "train", 20, side=8)
     result = run(demo, tmp_path, tmp_path / "out.png")
     assert result.returncode == 1 and "not Fashion-MNIST" in result.stderr
+
+
+WORDS = ["[CLS]", "##s", "cat", "dog", "red\x1b[2J", *(f"word{i}" for i in range(20))]
+
+
+@pytest.fixture
+def words_command(build_dir, tmp_path):
+    """The command for a small model whose first five vectors are alike, and those vectors."""
+    vectors = np.random.default_rng(3).normal(size=(len(WORDS), 64)).astype(np.float32)
+    vectors[:5] += 2 * vectors[2]
+    save_file({"embeddings.word_embeddings.weight": vectors}, tmp_path / "model.safetensors")
+    (tmp_path / "vocab.txt").write_text("\n".join(WORDS) + "\n")
+    files = tmp_path / "model.safetensors", tmp_path / "vocab.txt"
+    return [build_dir / "nearest_words", *files], vectors
+
+
+def test_nearest_words_are_those_of_the_4_bit_vectors(words_command):
+    command, vectors = words_command
+    q4_0 = gguf.GGMLQuantizationType.Q4_0
+    rounded = gguf.dequantize(gguf.quantize(vectors, q4_0), q4_0).astype(np.float64)
+    rounded /= np.linalg.norm(rounded, axis=1, keepdims=True)
+    similarity = rounded @ rounded[2]
+    nearest = [row for row in np.argsort(-similarity) if row > 2][:8]
+    expected = ", ".join(f"{WORDS[row]} {similarity[row]:.2f}" for row in nearest)
+
+    typed = subprocess.run(command, input="Cat  zebra\n\n", capture_output=True, text=True)
+    assert typed.returncode == 0, typed.stderr
+    assert typed.stdout.splitlines() == [
+        "25 vectors of 64 values: 6400 bytes as f32, 900 as q4_0",
+        "cat: " + expected.replace("\x1b", "?"),
+        "zebra: not in this model's vocabulary",
+    ]
+    assert run(*command, "Cat", "zebra").stdout == typed.stdout
+
+
+@pytest.mark.parametrize("words", [WORDS[:-1], [*WORDS, "extra"]])
+def test_nearest_words_refuses_another_vocabulary(words_command, tmp_path, words):
+    (tmp_path / "vocab.txt").write_text("\n".join(words))
+    result = run(*words_command[0], "cat")
+    assert result.returncode == 1 and "not one word for each of 25" in result.stderr
