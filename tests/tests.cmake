@@ -9,6 +9,12 @@ foreach(isa portable avx2 avx512)
                        ENVIRONMENT SNUG_ISA=${isa} SKIP_REGULAR_EXPRESSION "skipped: ")
 endforeach()
 
+foreach(name interface every_type)
+  add_executable(array_${name} tests/array/${name}.c)
+  target_link_libraries(array_${name} PRIVATE snug m)
+  add_test(NAME array_${name} COMMAND array_${name})
+endforeach()
+
 pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
 if(NOT cmocka_FOUND)
   message(STATUS "The unit tests need cmocka (libcmocka-dev)")
