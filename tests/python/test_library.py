@@ -22,7 +22,8 @@ def defined(library, *options):
 
 
 def test_the_shared_library_exports_exactly_the_header(build_dir):
-    header = re.sub(r"/\*.*?\*/", "", (INCLUDE / "snug/snug.h").read_text(), flags=re.DOTALL)
+    text = "".join((INCLUDE / "snug" / name).read_text() for name in ("snug.h", "dlpack.h"))
+    header = re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)
     declared = set(re.findall(r"\b(snug_\w+)\(", header))
     assert defined(build_dir / "libsnug.so", "--dynamic") == declared
 
