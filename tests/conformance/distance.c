@@ -17,12 +17,12 @@ void decode_points(const sample *rows, int64_t dimensions, point *points) {
         const int64_t first = row * dimensions;
         points[row] = (point){.dimensions = dimensions,
                               .bits = bits_of(type),
-                              .is_integer = !rows->meaning && !is_float(type),
+                              .is_integer = !rows->meaning && is_integer(type),
                               .values = values + first,
                               .codes = codes + first};
         for (int64_t i = first; i < first + dimensions; i++) {
             values[i] = (double)value_at(rows, i);
-            if (is_float(type)) continue;
+            if (!is_integer(type)) continue;
             const uint64_t code = code_at(rows, i);
             const bool negative = is_signed(type) && code >> (bits_of(type) - 1);
             codes[i] = type == SNUG_BOOL ? code != 0 : code - ((wide)negative << bits_of(type));

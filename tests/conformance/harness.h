@@ -31,7 +31,8 @@ typedef struct {
     { #function, function, trials }
 
 extern const test_case type_cases[], view_cases[], element_cases[], convert_cases[],
-    mapping_cases[], quantize_cases[], threshold_cases[], search_cases[], search_example_cases[];
+    rounding_cases[], block_cases[], block_view_cases[], mapping_cases[], quantize_cases[],
+    threshold_cases[], search_cases[], search_example_cases[];
 
 /* Runs one case, prints why if it fails, and returns whether it passed. */
 bool run_case(const test_case *test, snug_device *device);

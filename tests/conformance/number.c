@@ -1,19 +1,34 @@
 #include "number.h"
 
+#include "block.h"
+
 /* ---- Types --------------------------------------------------------------------------------- */
 
-static const snug_type float_types[] = {SNUG_F16, SNUG_BF16, SNUG_F32, SNUG_F64};
+/* What follows a float's finite codes. */
+typedef enum { NOTHING, ONE_NAN, INFINITY_AND_NANS } top_codes;
+
+/* In the order of snug_type, from SNUG_F16. */
 static const struct {
-    int bits, fraction_bits;
-} float_formats[] = {{16, 10}, {16, 7}, {32, 23}, {64, 52}};
+    int bits, exponent_bits, fraction_bits;
+    top_codes top;
+} float_formats[] = {{16, 5, 10, INFINITY_AND_NANS},
+                     {16, 8, 7, INFINITY_AND_NANS},
+                     {32, 8, 23, INFINITY_AND_NANS},
+                     {64, 11, 52, INFINITY_AND_NANS},
+                     {4, 2, 1, NOTHING},
+                     {6, 2, 3, NOTHING},
+                     {6, 3, 2, NOTHING},
+                     {8, 4, 3, ONE_NAN},
+                     {8, 5, 2, INFINITY_AND_NANS},
+                     {8, 8, 0, ONE_NAN}};
+#define FORMAT(type) float_formats[(type)-SNUG_F16]
 
 enum { INTEGER_TYPE_COUNT = 65 };
 
 snug_type nth_type(int n) {
-    static const snug_type rest[] = {SNUG_U64,  SNUG_I64, SNUG_BOOL, SNUG_F16,
-                                     SNUG_BF16, SNUG_F32, SNUG_F64};
     if (n < 32) return SNUG_UINT(n + 1);
-    return n < 63 ? SNUG_INT(n - 30) : rest[n - 63];
+    if (n < 63) return SNUG_INT(n - 30);
+    return n == 63 ? SNUG_U64 : (snug_type)(SNUG_I64 + n - 64);
 }
 
 snug_type random_integer_type(void) {
@@ -22,19 +37,26 @@ snug_type random_integer_type(void) {
     return one_in(3) ? nth_type((int)random_in(0, INTEGER_TYPE_COUNT - 1)) : PICK(common);
 }
 
-snug_type random_float_type(void) { return PICK(float_types); }
+snug_type random_wide_float_type(void) { return (snug_type)random_in(SNUG_F16, SNUG_F64); }
+
+snug_type random_float_type(void) {
+    return one_in(2) ? random_wide_float_type() : (snug_type)random_in(SNUG_E2M1, SNUG_E8M0);
+}
 
 snug_type random_type(void) {
     if (one_in(30)) return SNUG_BOOL;
-    return one_in(3) ? random_float_type() : random_integer_type();
+    return random_in(1, 5) <= 2 ? random_float_type() : random_integer_type();
 }
 
 const char *name_of(snug_type type) { return snug_type_describe(type)->name; }
-bool is_float(snug_type type) { return type >= SNUG_F16; }
+bool is_integer(snug_type type) { return type <= SNUG_BOOL; }
+bool is_float(snug_type type) { return type >= SNUG_F16 && type <= SNUG_E8M0; }
 bool is_signed(snug_type type) { return type >= SNUG_I2 && type <= SNUG_I64; }
+bool has_nan(snug_type type) { return is_float(type) && FORMAT(type).top != NOTHING; }
 
 int bits_of(snug_type type) {
-    if (is_float(type)) return float_formats[type - SNUG_F16].bits;
+    if (is_block(type)) return 8 * block_bytes(type);
+    if (is_float(type)) return FORMAT(type).bits;
     if (type == SNUG_BOOL) return 8;
     return is_signed(type) ? (int)type - 64 : (int)type;
 }
@@ -46,12 +68,20 @@ uint64_t low_bits(int count) {
 
 /* ---- Floats -------------------------------------------------------------------------------- */
 
-static int fraction_bits(snug_type type) { return float_formats[type - SNUG_F16].fraction_bits; }
-static int exponent_bits(snug_type type) { return bits_of(type) - 1 - fraction_bits(type); }
-static uint64_t sign_bit(snug_type type) { return low_bits(bits_of(type) - 1) + 1; }
+static uint64_t sign_bit(snug_type type) {
+    return type == SNUG_E8M0 ? 0 : low_bits(bits_of(type) - 1) + 1;
+}
 
-static uint64_t infinity_code(snug_type type) {
-    return low_bits(exponent_bits(type)) << fraction_bits(type);
+static uint64_t all_but_the_sign(snug_type type) {
+    return low_bits(bits_of(type)) ^ sign_bit(type);
+}
+
+uint64_t first_code_beyond(snug_type type) {
+    switch (FORMAT(type).top) {
+    case NOTHING: return all_but_the_sign(type) + 1;
+    case ONE_NAN: return all_but_the_sign(type);
+    default: return low_bits(FORMAT(type).exponent_bits) << FORMAT(type).fraction_bits;
+    }
 }
 
 /* ldexpl(1, exponent), remembered because it is slow. */
@@ -63,9 +93,10 @@ static exact power_of_two(int exponent) {
     return *power;
 }
 
-/* For codes up to that of infinity, which counts as the power of two that it stands in for. */
-static exact magnitude_of(snug_type type, uint64_t code) {
-    const int width = fraction_bits(type), bias = (int)low_bits(exponent_bits(type) - 1);
+exact magnitude_of(snug_type type, uint64_t code) {
+    const int width = FORMAT(type).fraction_bits;
+    const int bias = (int)low_bits(FORMAT(type).exponent_bits - 1);
+    if (type == SNUG_E8M0) return power_of_two((int)code - bias);
     const int exponent = (int)(code >> width);
     const int64_t fraction = (int64_t)(code & low_bits(width));
     if (exponent == 0) return (exact)fraction * power_of_two(1 - bias - width);
@@ -73,14 +104,14 @@ static exact magnitude_of(snug_type type, uint64_t code) {
 }
 
 static exact decode_float(snug_type type, uint64_t code) {
-    const uint64_t unsigned_code = code & (sign_bit(type) - 1), infinity = infinity_code(type);
-    if (unsigned_code > infinity) return NAN;
-    const exact size = unsigned_code == infinity ? INFINITY : magnitude_of(type, unsigned_code);
+    const uint64_t unsigned_code = code & all_but_the_sign(type), beyond = first_code_beyond(type);
+    if (unsigned_code >= beyond + (FORMAT(type).top == INFINITY_AND_NANS)) return NAN;
+    const exact size = unsigned_code == beyond ? INFINITY : magnitude_of(type, unsigned_code);
     return code & sign_bit(type) ? -size : size;
 }
 
 static uint64_t nearest_magnitude(snug_type type, exact size) {
-    uint64_t below = 0, above = infinity_code(type);
+    uint64_t below = 0, above = first_code_beyond(type);
     while (above - below > 1) {
         const uint64_t middle = below + (above - below) / 2;
         *(magnitude_of(type, middle) <= size ? &below : &above) = middle;
@@ -100,23 +131,38 @@ static bool find_native_code(snug_type type, exact value, uint64_t *code) {
     return false;
 }
 
-static encoded encode_float(snug_type type, exact value) {
+static encoded encode_e8m0(exact value, snug_rounding rounding) {
+    if (value < magnitude_of(SNUG_E8M0, 0)) return (encoded){0, true};
+    if (isinf(value)) return (encoded){254, true};
+    const int exponent = ilogbl(value);
+    const exact excess = scalbnl(value, -exponent) - 1;
+    const bool up =
+        rounding == SNUG_ROUND_NEAREST ? excess >= 0.5 : rounding == SNUG_ROUND_UP && excess > 0;
+    return exponent + up > 127 ? (encoded){254, true} : (encoded){exponent + up + 127, false};
+}
+
+static encoded encode_float(snug_type type, exact value, const snug_convert_options *options) {
     uint64_t code;
-    if (isnan(value)) return (encoded){sign_bit(type) - 1, false};
+    if (isnan(value)) return (encoded){all_but_the_sign(type), false};
+    if (type == SNUG_E8M0) return encode_e8m0(value, options->e8m0_rounding);
     if (find_native_code(type, value, &code)) return (encoded){code, false};
+    const uint64_t sign = signbit(value) ? sign_bit(type) : 0;
     code = nearest_magnitude(type, fabsl(value));
-    return (encoded){code | (signbit(value) ? sign_bit(type) : 0),
-                     code == infinity_code(type) && isfinite(value)};
+    if (code < first_code_beyond(type)) return (encoded){sign | code, false};
+    const bool overflows = bits_of(type) > 8 || (options->no_saturation && has_nan(type));
+    code = sign | (overflows ? code : code - 1);
+    return (encoded){code, decode_float(type, code) != value};
 }
 
 /* ---- Any type ------------------------------------------------------------------------------ */
 
 exact highest_of(snug_type type) {
-    if (is_float(type)) return magnitude_of(type, infinity_code(type) - 1);
+    if (is_float(type)) return magnitude_of(type, first_code_beyond(type) - 1);
     return type == SNUG_BOOL ? 1 : (exact)low_bits(bits_of(type) - is_signed(type));
 }
 
 exact lowest_of(snug_type type) {
+    if (type == SNUG_E8M0) return magnitude_of(type, 0);
     if (is_float(type)) return -highest_of(type);
     return is_signed(type) ? -highest_of(type) - 1 : 0;
 }
@@ -128,15 +174,20 @@ exact decode(snug_type type, uint64_t code) {
     return negative ? (exact)code - power_of_two(bits_of(type)) : (exact)code;
 }
 
-encoded encode(snug_type type, exact value, bool truncate) {
-    if (is_float(type)) return encode_float(type, value);
-    CHECK(!isnan(value));
+encoded encode_with(snug_type type, exact value, const snug_convert_options *options) {
+    CHECK(!isnan(value) || has_nan(type));
+    if (is_float(type)) return encode_float(type, value, options);
     if (type == SNUG_BOOL) return (encoded){value != 0, false};
-    const exact whole = truncate ? truncl(value) : rintl(value);
+    const exact whole = options->truncate ? truncl(value) : rintl(value);
     const exact lowest = lowest_of(type), highest = highest_of(type);
     const exact held = whole < lowest ? lowest : whole > highest ? highest : whole;
     return (encoded){(uint64_t)(held < 0 ? held + power_of_two(bits_of(type)) : held),
                      held != whole};
+}
+
+encoded encode(snug_type type, exact value, bool truncate) {
+    static const snug_convert_options rounding, truncating = {.truncate = true};
+    return encode_with(type, value, truncate ? &truncating : &rounding);
 }
 
 exact rounded(snug_type type, exact value) { return decode(type, encode(type, value, false).code); }
@@ -144,9 +195,10 @@ exact rounded(snug_type type, exact value) { return decode(type, encode(type, va
 /* Halfway between two neighbouring values of the type. */
 static exact random_boundary(snug_type type) {
     if (!is_float(type)) return decode(type, random_bits() & low_bits(bits_of(type))) + 0.5L;
-    const uint64_t last = infinity_code(type) - 1;
+    const uint64_t last = first_code_beyond(type) - 1;
     uint64_t code = one_in(10) ? last : random_bits() % last;
-    if (one_in(2)) code = nearest_magnitude(type, power_of_two((int)random_in(0, 63))) % last;
+    if (bits_of(type) > 8 && one_in(2))
+        code = nearest_magnitude(type, power_of_two((int)random_in(0, 63))) % last;
     code = code + 16 < last ? code + random_in(0, 15) : code;
     return (magnitude_of(type, code) + magnitude_of(type, code + 1)) / (one_in(2) ? 2 : -2);
 }

@@ -9,17 +9,24 @@
 typedef long double exact;
 _Static_assert(LDBL_MANT_DIG >= 64, "the oracles need a long double that holds 64-bit integers");
 
-enum { TYPE_COUNT = 70 };
+/* Block types are not among these: block.h has them. */
+enum { TYPE_COUNT = 76 };
 snug_type nth_type(int n);
 /* The types with kernels of their own come up most often. */
 snug_type random_type(void);
 snug_type random_integer_type(void);
 snug_type random_float_type(void);
+/* Of 16 bits or more, so with infinity, NaN and NA. */
+snug_type random_wide_float_type(void);
 
 const char *name_of(snug_type type);
+/* Of an element, or of a block. */
 int bits_of(snug_type type);
+/* Integers include bool. */
+bool is_integer(snug_type type);
 bool is_float(snug_type type);
 bool is_signed(snug_type type);
+bool has_nan(snug_type type);
 /* The finite range. */
 exact lowest_of(snug_type type);
 exact highest_of(snug_type type);
@@ -32,11 +39,18 @@ typedef struct {
     uint64_t code;
     bool clipped;
 } encoded;
-/* Rounds to nearest even or, for an integer type with `truncate`, towards zero. Only floats take
- * NaN. */
+/* Rounds to nearest even or, for an integer type with `truncate`, towards zero. The type must have
+ * NaN to be given it. */
 encoded encode(snug_type type, exact value, bool truncate);
+/* The same, under all the options of a conversion. */
+encoded encode_with(snug_type type, exact value, const snug_convert_options *options);
 /* What is left of a value that is stored in the type. */
 exact rounded(snug_type type, exact value);
+
+/* A float type's non-negative finite values have the codes below this one. */
+uint64_t first_code_beyond(snug_type type);
+/* Their sizes and, for that code, the size that it would have if the type went on. */
+exact magnitude_of(snug_type type, uint64_t code);
 
 /* A value of any magnitude, often at or beside a limit or a rounding boundary of the type. */
 exact awkward_value(snug_type type);

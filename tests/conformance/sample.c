@@ -21,7 +21,10 @@ void position_of(int rank, const int64_t *shape, int64_t element, int64_t *posit
 int64_t first_bit(const snug_layout *layout, int64_t element) {
     int64_t bit = layout->offset_bits;
     for (int axis = layout->rank - 1; axis >= 0; axis--) {
-        bit += element % layout->shape[axis] * layout->strides_bits[axis];
+        const int64_t position = element % layout->shape[axis];
+        const bool in_blocks = axis == layout->block_axis && is_block(layout->type);
+        bit += (in_blocks ? position / block_length(layout->type) : position) *
+               layout->strides_bits[axis];
         element /= layout->shape[axis];
     }
     return bit;
@@ -55,6 +58,16 @@ void set_code(const sample *to, int64_t element, uint64_t code) {
 
 void set_value(const sample *to, int64_t element, exact value) {
     set_code(to, element, encode(to->layout.type, value, false).code);
+}
+
+int place_in_block(const snug_layout *layout, int64_t element) {
+    int64_t position[SNUG_MAX_RANK] = {0};
+    position_of(layout->rank, layout->shape, element, position);
+    return (int)(position[layout->block_axis] % block_length(layout->type));
+}
+
+uint8_t *block_at(const sample *from, int64_t element) {
+    return from->bytes + first_bit(&from->layout, element) / 8;
 }
 
 /* ---- Mappings ------------------------------------------------------------------------------ */
@@ -99,15 +112,25 @@ double offset_at(const sample *from, int64_t element) {
     return offset ? (double)from->meaning->offsets[group_of(from, element, offset)] : 0;
 }
 
+static exact scaled(const sample *from, int64_t element, exact entry) {
+    const snug_mapping *mapping = &from->meaning->mapping;
+    if (entry == 0 && !mapping->scale && !mapping->offset) return entry; /* -0 stays */
+    const double scale = scale_at(from, element), offset = offset_at(from, element);
+    if (mapping->type == SNUG_F64) return fma((double)entry, scale, offset);
+    return fmaf((float)entry, (float)scale, (float)offset);
+}
+
 exact value_at(const sample *from, int64_t element) {
+    if (is_block(from->layout.type)) {
+        const float value = decode_block(from->layout.type, block_at(from, element),
+                                         place_in_block(&from->layout, element));
+        return from->meaning ? scaled(from, element, value) : value;
+    }
     const uint64_t code = code_at(from, element);
     if (!from->meaning) return decode(from->layout.type, code);
     const snug_mapping *mapping = &from->meaning->mapping;
     if (is_missing(from, code)) return mapping->has_fill ? mapping->fill : NAN;
-    const exact entry = unscaled_value(from, code);
-    const double scale = scale_at(from, element), offset = offset_at(from, element);
-    if (mapping->type == SNUG_F64) return fma((double)entry, scale, offset);
-    return fmaf((float)entry, (float)scale, (float)offset);
+    return scaled(from, element, unscaled_value(from, code));
 }
 
 exact *values_of(const sample *from) {
@@ -171,6 +194,7 @@ void describe(const char *role, const sample *subject) {
     note("%s: %s%s, shape%s, strides%s, offset %" PRId64, role, name_of(layout->type),
          layout->big_endian ? " big-endian" : "", listed(layout->rank, layout->shape).text,
          listed(layout->rank, layout->strides_bits).text, layout->offset_bits);
+    if (is_block(layout->type)) note("  in blocks along axis %d", layout->block_axis);
     if (!subject->meaning) return;
     const snug_mapping *mapping = &subject->meaning->mapping;
     note("  mapped in %s,%s%s%s%s%s%s groups of%s", mapping->type == SNUG_F64 ? "f64" : "f32",
@@ -203,6 +227,25 @@ void check_decodes_to(const snug_tensor *tensor, const exact *expected) {
     for (int64_t i = 0; i < count; i++) as_f64[i] = (double)expected[i];
     const snug_convert_options options = {.run = test_run()};
     check_values(MAKE(snug_convert, tensor, SNUG_F64, &options), as_f64);
+}
+
+void check_converted(const exact *values, const sample *target,
+                     const snug_convert_options *options) {
+    const snug_type type = target->layout.type;
+    note("to %s%s%s, e8m0 rounding %d", name_of(type), options->truncate ? ", truncating" : "",
+         options->no_saturation ? ", not saturating" : "", options->e8m0_rounding);
+    int64_t clipped = 0;
+    for (int64_t i = 0; i < target->count; i++) {
+        const encoded stored = encode_with(type, values[i], options);
+        const exact actual = value_at(target, i), expected = decode(type, stored.code);
+        if (!same_value(actual, expected) ||
+            (actual == 0 && !signbit(actual) != !signbit(expected)))
+            FAIL("element %" PRId64 ": %.21Lg became %.21Lg, expected %.21Lg", i, values[i], actual,
+                 expected);
+        clipped += stored.clipped;
+    }
+    if (options->report && options->report->clipped != clipped)
+        FAIL("%" PRId64 " clipped, expected %" PRId64, options->report->clipped, clipped);
 }
 
 /* Ties between table entries, and around a missing code, may go either way. */
@@ -251,7 +294,12 @@ void check_guards(const sample *subject, const uint8_t *before) {
     sample old = *subject, restored = *subject;
     old.bytes = (uint8_t *)before;
     restored.bytes = snapshot(subject);
-    for (int64_t i = 0; i < subject->count; i++) set_code(&restored, i, code_at(&old, i));
+    for (int64_t i = 0; i < subject->count; i++) {
+        if (is_block(subject->layout.type))
+            memcpy(block_at(&restored, i), block_at(&old, i), block_bytes(subject->layout.type));
+        else
+            set_code(&restored, i, code_at(&old, i));
+    }
     for (int64_t i = 0; i < subject->byte_count; i++)
         if (restored.bytes[i] != before[i]) FAIL("guard bits changed in byte %" PRId64, i);
 }

@@ -3,7 +3,7 @@
 #ifndef SNUG_CONFORMANCE_SAMPLE_H
 #define SNUG_CONFORMANCE_SAMPLE_H
 
-#include "number.h"
+#include "block.h"
 
 /* A mapping, with its tensors decoded. */
 typedef struct {
@@ -31,6 +31,10 @@ sample random_sample(snug_type type, int rank, const int64_t *shape);
 sample small_sample(snug_type type);
 /* The same, with the shape of another sample. */
 sample sample_like(const sample *model, snug_type type);
+/* A sample of a block type, with up to three axes. The blocks may run along any of them. */
+sample small_block_sample(snug_type type);
+/* Gives each block random bytes whose values are finite and of an everyday size. */
+void tame_blocks(const sample *blocks);
 /* Values in a random layout: literal(SNUG_U8, SHAPE(3), VALUES(1, 2, 3)). */
 sample literal(snug_type type, int rank, const int64_t *shape, const exact *values);
 #define VALUES(...) ((const exact[]){__VA_ARGS__})
@@ -45,6 +49,7 @@ sample inspect(const snug_tensor *tensor);
 
 int64_t count_of(int rank, const int64_t *shape);
 void position_of(int rank, const int64_t *shape, int64_t element, int64_t *position);
+/* For a block type, that of the element's block. */
 int64_t first_bit(const snug_layout *layout, int64_t element);
 uint64_t code_at(const sample *from, int64_t element);
 void set_code(const sample *to, int64_t element, uint64_t code);
@@ -52,6 +57,10 @@ void set_code(const sample *to, int64_t element, uint64_t code);
 void set_value(const sample *to, int64_t element, exact value);
 exact value_at(const sample *from, int64_t element);
 exact *values_of(const sample *from);
+
+/* An element's place in its block, and that block. */
+int place_in_block(const snug_layout *layout, int64_t element);
+uint8_t *block_at(const sample *from, int64_t element);
 
 /* The steps of a mapping. */
 bool is_missing(const sample *from, uint64_t code);
@@ -68,6 +77,9 @@ void check_shape(const snug_tensor *tensor, int rank, const int64_t *shape);
 void check_values(const snug_tensor *tensor, const exact *expected);
 /* The library's conversion to f64 gives these values, rounded. */
 void check_decodes_to(const snug_tensor *tensor, const exact *expected);
+/* An unmapped target holds what became of these values, down to the sign of zero and the report. */
+void check_converted(const exact *values, const sample *target,
+                     const snug_convert_options *options);
 /* A mapped target holds the codes that encoding these values must give. */
 void check_encoded(const sample *target, const exact *values);
 /* A copy of the whole buffer. */

@@ -1,35 +1,30 @@
 /* Conversion between unmapped types. */
 #include "sample.h"
 
-/* Compares a target with the values that went in, down to the sign of zero and the report. */
-static void check_converted(const exact *values, const sample *target,
-                            const snug_convert_options *options) {
-    const snug_type type = target->layout.type;
-    int64_t clipped = 0;
-    for (int64_t i = 0; i < target->count; i++) {
-        const encoded stored = encode(type, values[i], options->truncate);
-        const exact actual = value_at(target, i), expected = decode(type, stored.code);
-        if (!same_value(actual, expected) ||
-            (actual == 0 && !signbit(actual) != !signbit(expected)))
-            FAIL("element %" PRId64 ": %.21Lg became %.21Lg, expected %.21Lg", i, values[i], actual,
-                 expected);
-        clipped += stored.clipped;
-    }
-    if (options->report && options->report->clipped != clipped)
-        FAIL("%" PRId64 " clipped, expected %" PRId64, options->report->clipped, clipped);
+/* Codes are kept within a type, so e5m2's infinity does not saturate on its way to e5m2. */
+static void check_outcome(const sample *source, const exact *values, const sample *target,
+                          snug_convert_options options) {
+    options.no_saturation |= source->layout.type == target->layout.type;
+    check_converted(values, target, &options);
 }
 
-static void check_convert(const sample *source, snug_type type, bool truncate) {
+static snug_convert_options random_options(snug_report *report) {
+    snug_convert_options options = {.run = test_run(), .report = report};
+    options.truncate = one_in(4);
+    options.no_saturation = one_in(2);
+    options.e8m0_rounding = (snug_rounding)random_in(SNUG_ROUND_NEAREST, SNUG_ROUND_DOWN);
+    return options;
+}
+
+static void check_convert(const sample *source, snug_type type) {
     describe("source", source);
-    note("to %s%s", name_of(type), truncate ? ", truncating" : "");
     snug_report report = {0};
-    const snug_convert_options options = {
-        .run = test_run(), .report = one_in(4) ? NULL : &report, .truncate = truncate};
+    const snug_convert_options options = random_options(one_in(4) ? NULL : &report);
     const sample result = inspect(MAKE(snug_convert, source->tensor, type, &options));
     check_shape(result.tensor, source->layout.rank, source->layout.shape);
     CHECK(result.layout.type == type && !result.meaning);
     CHECK(result.count == 0 || snug_tensor_data(result.tensor));
-    check_converted(values_of(source), &result, &options);
+    check_outcome(source, values_of(source), &result, options);
 }
 
 /* `values` are the source's, broadcast to the target's shape. */
@@ -38,18 +33,17 @@ static void check_copy(const sample *source, const exact *values, const sample *
     describe("target", target);
     const uint8_t *before = snapshot(target);
     snug_report report = {0};
-    snug_convert_options options = {.run = test_run(), .report = &report};
-    options.truncate = one_in(4);
+    snug_convert_options options = random_options(&report);
     options.allow_partial = one_in(2);
     OK(snug_copy(source->tensor, target->tensor, &options));
-    check_converted(values, target, &options);
+    check_outcome(source, values, target, options);
     check_guards(target, before);
 }
 
 /* Mixes values that are hard for the target among random codes, and drops NaN if it has none. */
 static void fill_for(const sample *source, snug_type target) {
     for (int64_t i = 0; i < source->count; i++)
-        if (!one_in(4) || (!is_float(target) && isnan(value_at(source, i))))
+        if (!one_in(4) || (!has_nan(target) && isnan(value_at(source, i))))
             set_value(source, i, awkward_value(target));
 }
 
@@ -57,7 +51,7 @@ static void convert_every_pair_of_types(void) {
     const snug_type from = nth_type(trial() / TYPE_COUNT), to = nth_type(trial() % TYPE_COUNT);
     const sample source = random_sample(from, SHAPE(random_in(40, 100)));
     fill_for(&source, to);
-    check_convert(&source, to, one_in(4));
+    check_convert(&source, to);
 }
 
 static void convert_between_any_layouts(void) {
@@ -72,30 +66,14 @@ static void convert_long_dense_runs_to_and_from_floats(void) {
     const bool encoding = trial() % 4 < 2;
     const sample source = dense_sample(encoding ? real : other, SHAPE(random_in(1000, 2500)));
     fill_for(&source, encoding ? other : real);
-    check_convert(&source, encoding ? other : real, one_in(4));
+    check_convert(&source, encoding ? other : real);
 }
 
 static void convert_every_16_bit_float(void) {
     static const snug_type targets[] = {SNUG_F16, SNUG_BF16, SNUG_F32, SNUG_F64};
     const sample source = dense_sample(trial() % 2 ? SNUG_F16 : SNUG_BF16, SHAPE(65536));
     for (int64_t code = 0; code < source.count; code++) set_code(&source, code, code);
-    check_convert(&source, targets[trial() / 2], false);
-}
-
-static void convert_at_and_beside_every_16_bit_rounding_boundary(void) {
-    const snug_type from = trial() / 2 ? SNUG_F32 : SNUG_F64;
-    const snug_type to = trial() % 2 ? SNUG_F16 : SNUG_BF16;
-    const int64_t finite_codes = (int64_t)encode(to, INFINITY, false).code;
-    const sample source = dense_sample(from, SHAPE(finite_codes, 2, 3));
-    int64_t filled = 0;
-    for (int64_t code = 0; code < finite_codes; code++) {
-        const int64_t lower = code + 1 < finite_codes ? code : code - 1;
-        const exact boundary = decode(to, code) + (decode(to, lower + 1) - decode(to, lower)) / 2;
-        for (int sign = -1; sign <= 1; sign += 2)
-            for (int beside = -1; beside <= 1; beside++)
-                set_code(&source, filled++, encode(from, sign * boundary, false).code + beside);
-    }
-    check_convert(&source, to, false);
+    check_convert(&source, targets[trial() / 2]);
 }
 
 /* Just past a boundary, by less than f64 can show: rounding through f64 goes the wrong way. */
@@ -111,7 +89,7 @@ static void convert_rounds_64_bit_integers_once(void) {
         const uint64_t size = ((2 * kept + 1) << (dropped - 1)) + random_in(-1, 1);
         set_code(&source, i, is_signed(from) && one_in(2) ? -size : size);
     }
-    check_convert(&source, targets[trial() / 2], false);
+    check_convert(&source, targets[trial() / 2]);
 }
 
 static void convert_known_values(void) {
@@ -152,8 +130,10 @@ static void convert_reports_varying_data_that_became_constant(void) {
 
 static void convert_refuses_nan_and_leaves_the_target_alone(void) {
     const int64_t count = trial() % 20 ? random_in(1, 200) : 200000;
-    const sample source = random_sample(random_float_type(), SHAPE(count));
-    const sample target = sample_like(&source, one_in(10) ? SNUG_BOOL : random_integer_type());
+    const sample source = random_sample(random_wide_float_type(), SHAPE(count));
+    snug_type type = random_type();
+    while (has_nan(type)) type = random_type();
+    const sample target = sample_like(&source, type);
     memset(source.bytes, 0, source.byte_count);
     set_value(&source, one_in(2) ? count - 1 : random_in(0, count - 1), NAN);
     const uint8_t *before = snapshot(&target);
@@ -182,7 +162,7 @@ static void convert_keeps_na_apart_from_nan(void) {
     const snug_convert_options options = {.run = test_run()};
     const snug_tensor *carried = source.tensor;
     for (int hop = 0; hop < 3; hop++) {
-        const snug_type type = random_float_type();
+        const snug_type type = one_in(5) ? SNUG_E5M2 : random_wide_float_type();
         note("through %s", name_of(type));
         carried = MAKE(snug_convert, carried, type, &options);
     }
@@ -260,7 +240,6 @@ const test_case convert_cases[] = {
     CASE(convert_between_any_layouts, 1500),
     CASE(convert_long_dense_runs_to_and_from_floats, 4 * TYPE_COUNT),
     CASE(convert_every_16_bit_float, 8),
-    CASE(convert_at_and_beside_every_16_bit_rounding_boundary, 4),
     CASE(convert_rounds_64_bit_integers_once, 6),
     CASE(convert_reports_varying_data_that_became_constant, 10),
     CASE(convert_refuses_nan_and_leaves_the_target_alone, 100),

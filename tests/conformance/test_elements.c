@@ -29,6 +29,15 @@ static void elements_are_read(void) {
     check_gets(&from);
 }
 
+static void elements_of_blocks_are_read_but_not_set(void) {
+    const sample blocks = small_block_sample(nth_block_type(trial()));
+    const uint8_t *before = snapshot(&blocks);
+    check_gets(&blocks);
+    if (blocks.count > 0)
+        GIVES(SNUG_ERROR_UNSUPPORTED, snug_set_f64(blocks.tensor, AT(0, 0, 0), 0));
+    CHECK(memcmp(blocks.bytes, before, blocks.byte_count) == 0);
+}
+
 static void elements_are_read_through_a_mapping(void) {
     const sample codes = small_sample(random_type());
     const snug_mapping mapping = random_mapping(&codes);
@@ -65,8 +74,8 @@ static void elements_are_set_or_left_alone(void) {
 static void elements_take_nan_only_if_their_type_has_it(void) {
     const snug_type type = nth_type(trial());
     const sample to = literal(type, SHAPE(1), VALUES(1));
-    GIVES(is_float(type) ? SNUG_OK : SNUG_ERROR_VALUE, snug_set_f64(to.tensor, AT(0), NAN));
-    check_values(to.tensor, VALUES(is_float(type) ? NAN : 1));
+    GIVES(has_nan(type) ? SNUG_OK : SNUG_ERROR_VALUE, snug_set_f64(to.tensor, AT(0), NAN));
+    check_values(to.tensor, VALUES(has_nan(type) ? NAN : 1));
 }
 
 static void elements_outside_the_shape_are_refused(void) {
@@ -90,6 +99,7 @@ static void elements_of_read_only_tensors_and_their_views_are_not_set(void) {
 
 const test_case element_cases[] = {
     CASE(elements_are_read, 3 * TYPE_COUNT),
+    CASE(elements_of_blocks_are_read_but_not_set, 3 * BLOCK_TYPE_COUNT),
     CASE(elements_are_read_through_a_mapping, 200),
     CASE(elements_are_set_or_left_alone, 4 * TYPE_COUNT),
     CASE(elements_take_nan_only_if_their_type_has_it, TYPE_COUNT),

@@ -15,7 +15,7 @@ static void mappings_decode(void) {
     check_decodes_to(source.tensor, values);
     check_values(source.tensor, values); /* by the mapping as it is read back */
 
-    const snug_type narrow = one_in(2) ? SNUG_F32 : random_float_type();
+    const snug_type narrow = one_in(2) ? SNUG_F32 : random_wide_float_type();
     const snug_convert_options options = {.run = test_run()};
     for (int64_t i = 0; i < source.count; i++) values[i] = rounded(narrow, values[i]);
     check_values(MAKE(snug_convert, source.tensor, narrow, &options), values);
@@ -25,7 +25,7 @@ static void mappings_decode(void) {
 static exact value_for(const sample *target, int64_t element) {
     const snug_mapping *mapping = &target->meaning->mapping;
     const snug_type type = target->layout.type;
-    if (one_in(20) && (mapping->has_missing || is_float(type))) return NAN;
+    if (one_in(20) && (mapping->has_missing || (has_nan(type) && !mapping->table))) return NAN;
     if (one_in(50)) return one_in(2) ? INFINITY : -INFINITY;
     const double reach = mapping->normalized ? 1 : mapping->table ? 8 : (double)highest_of(type);
     double wanted = random_real(-1.2, 1.2) * fmin(reach, 1e9);
@@ -35,7 +35,7 @@ static exact value_for(const sample *target, int64_t element) {
 
 static void mappings_encode(void) {
     const sample target =
-        randomly_mapped(small_sample(one_in(10) ? random_float_type() : random_integer_type()));
+        randomly_mapped(small_sample(one_in(4) ? random_float_type() : random_integer_type()));
     const sample source = sample_like(&target, one_in(2) ? SNUG_F32 : SNUG_F64);
     describe("source", &source);
     for (int64_t i = 0; i < source.count; i++) set_value(&source, i, value_for(&target, i));

@@ -26,6 +26,13 @@ static range *finite_ranges(const sample *source, const exact *values, const int
     return ranges;
 }
 
+/* The most that rounding to a float type may lose. */
+static exact half_a_gap(snug_type type, exact value) {
+    if (isnan(value)) return 0; /* from a group of zeros */
+    const uint64_t code = encode(type, fabsl(value), false).code;
+    return (magnitude_of(type, code + 1) - magnitude_of(type, code)) / 2;
+}
+
 /* Holds an element to the fit that the header promises, and to the error that follows from it. */
 static void check_fit(const sample *result, int64_t element, exact value, range own) {
     const snug_type type = result->layout.type;
@@ -39,7 +46,7 @@ static void check_fit(const sample *result, int64_t element, exact value, range 
     if (symmetric) CHECK(offset_at(result, element) == 0);
     if (step > 0 && !is_float(type) && bits_of(type) <= 32)
         CHECK(fabsl(scale_at(result, element) - step) <= 2 * slack / highest_of(type));
-    const exact allowed = is_float(type) ? fabsl(value) / 256 : step / 2;
+    const exact allowed = is_float(type) ? step * half_a_gap(type, value / step) : step / 2;
     const exact decoded = value_at(result, element);
     if (!(fabsl(decoded - value) <= allowed + slack))
         FAIL("element %" PRId64 ": %.17Lg became %.17Lg, in a group from %.17g to %.17g", element,
@@ -72,11 +79,13 @@ static snug_quantize_options random_groups(void) {
 }
 
 /* Gives each group a centre and a spread of its own. Some are constant, and some all zero. */
-static void fill_groups(const sample *source, const int64_t *group) {
+static void fill_groups(const sample *source, const int64_t *group, bool positive) {
     for (int64_t i = 0; i < source->count; i++) {
         const int64_t kind = group_number(source, group, i) + trial();
         const double centre = (double)(kind % 5 - 2) * 37, spread = (double)(kind % 7) * 9.5;
-        set_value(source, i, centre + random_real(-spread, spread));
+        const double value = centre + random_real(-spread, spread);
+        set_value(source, i,
+                  positive || source->layout.type == SNUG_E8M0 ? fabs(value) + 1 : value);
     }
 }
 
@@ -85,8 +94,8 @@ static void quantize_fits_any_groups(void) {
     snug_report report = {0};
     snug_quantize_options options = random_groups();
     options.report = &report;
-    fill_groups(&source, options.group);
-    const snug_type type = one_in(8) ? random_float_type() : random_integer_type();
+    const snug_type type = one_in(3) ? random_float_type() : random_integer_type();
+    fill_groups(&source, options.group, type == SNUG_E8M0);
     check_quantize(&source, type, options);
     if (report.clipped != 0) FAIL("%" PRId64 " finite values were clipped", report.clipped);
 }
@@ -144,11 +153,11 @@ static void quantize_spans_extreme_ranges(void) {
 }
 
 static void quantize_keeps_nan_only_when_asked(void) {
-    const sample source = random_sample(random_float_type(), SHAPE(random_in(1, 9), 11));
+    const sample source = random_sample(random_wide_float_type(), SHAPE(random_in(1, 9), 11));
     const int bits = (int)random_in(2, 16);
     const snug_type type = one_in(2) ? SNUG_UINT(bits) : SNUG_INT(bits);
     snug_quantize_options options = random_groups();
-    fill_groups(&source, options.group);
+    fill_groups(&source, options.group, false);
     for (int64_t i = 0; i < source.count; i += random_in(1, 6)) set_value(&source, i, NAN);
     REFUSES(SNUG_ERROR_VALUE, snug_quantize, source.tensor, type, &options);
     options.keep_missing = true;
@@ -158,9 +167,28 @@ static void quantize_keeps_nan_only_when_asked(void) {
           (is_signed(type) ? lowest_of(type) : highest_of(type)));
 }
 
+/* These have no NaN, so it takes the code of -0, which small negative values must then avoid. */
+static void quantize_keeps_nan_in_the_narrowest_floats(void) {
+    const snug_type type = (snug_type)(SNUG_E2M1 + trial() % 3);
+    const sample source =
+        literal(SNUG_F32, SHAPE(5), VALUES(NAN, -0.0L, -1e-4, highest_of(type), -1));
+    REFUSES(SNUG_ERROR_VALUE, snug_quantize, source.tensor, type, NULL);
+    const sample result =
+        check_quantize(&source, type, (snug_quantize_options){.keep_missing = true});
+    check_decodes_to(result.tensor, VALUES(NAN, 0, 0, highest_of(type), -1));
+}
+
+static void quantize_takes_blocks_but_does_not_make_them(void) {
+    const sample blocks = small_block_sample(nth_block_type(trial()));
+    tame_blocks(&blocks);
+    check_quantize(&blocks, one_in(2) ? SNUG_U4 : SNUG_E4M3FN, random_groups());
+    const snug_tensor *values = MAKE(snug_tensor_new, NULL, SNUG_F32, SHAPE(256));
+    REFUSES(SNUG_ERROR_ARGUMENT, snug_quantize, values, blocks.layout.type, NULL);
+}
+
 static void quantize_fits_around_infinities_and_clips_them(void) {
     const sample source =
-        literal(random_float_type(), SHAPE(5), VALUES(INFINITY, 0, 6, 30, -INFINITY));
+        literal(random_wide_float_type(), SHAPE(5), VALUES(INFINITY, 0, 6, 30, -INFINITY));
     snug_report report = {0};
     const snug_quantize_options options = {.report = &report};
     check_decodes_to(check_quantize(&source, SNUG_U4, options).tensor, VALUES(30, 0, 6, 30, 0));
@@ -178,6 +206,8 @@ const test_case quantize_cases[] = {
     CASE(quantize_picks_f64_for_a_source_that_f32_cannot_hold, 6),
     CASE(quantize_spans_extreme_ranges, 12),
     CASE(quantize_keeps_nan_only_when_asked, 200),
+    CASE(quantize_keeps_nan_in_the_narrowest_floats, 9),
+    CASE(quantize_takes_blocks_but_does_not_make_them, 4 * BLOCK_TYPE_COUNT),
     CASE(quantize_fits_around_infinities_and_clips_them, 10),
     {0},
 };

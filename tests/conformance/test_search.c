@@ -50,11 +50,12 @@ static snug_metric real_metric(void) { return (snug_metric)random_in(SNUG_L2, SN
 
 static void fill(const sample *rows, const recipe *data) {
     const snug_type type = rows->layout.type;
-    if (data->spread == 0 && !is_float(type) && type != SNUG_BOOL) return;
-    const double spread = data->spread == 0 ? 100 : data->spread;
+    if (is_block(type)) tame_blocks(rows);
+    if (is_block(type) || (data->spread == 0 && !is_float(type) && type != SNUG_BOOL)) return;
+    const double spread = data->spread == 0 ? fmin(100, (double)highest_of(type)) : data->spread;
     for (int64_t i = 0; i < rows->count; i++) {
         double value = data->centre + random_real(-spread, spread);
-        if (type == SNUG_BOOL) value = fmax(value, 0);
+        if (type == SNUG_BOOL) value = fmax(random_real(-1, 1), 0);
         set_value(rows, i, type == SNUG_F32 ? (float)value : value); /* the cast is quicker */
     }
 }
@@ -64,7 +65,7 @@ static sample random_rows(const problem *task, snug_type type, int64_t count, co
     if (is_free) type = task->metric == SNUG_HAMMING ? random_integer_type() : random_type();
     const int64_t length = task->dimensions;
     const sample codes = !is_free && one_in(2) ? dense_sample(type, SHAPE(count, length))
-                         : length % 4 == 0 && one_in(3)
+                         : length % (INT64_C(4) * block_length(type)) == 0 && one_in(3)
                              ? random_sample(type, SHAPE(count, 4, length / 4))
                              : random_sample(type, SHAPE(count, length));
     fill(&codes, data);
@@ -117,7 +118,8 @@ static void search_common_pairs_of_types(void) {
 }
 
 static void search_quantized_rows(void) {
-    static const snug_type packed[] = {SNUG_U2, SNUG_U4, SNUG_U4, SNUG_I4, SNUG_U8, SNUG_I8};
+    static const snug_type packed[] = {SNUG_U2, SNUG_U4, SNUG_U4,   SNUG_I4,
+                                       SNUG_U8, SNUG_I8, SNUG_E2M1, SNUG_E4M3FN};
     static const int64_t groups[][2] = {{0, 0}, {0, 0}, {1, 0}, {0, 1}, {1, 32}};
     const recipe data = one_in(2) ? (recipe){SNUG_U8, SNUG_U8, 0, 0}
                                   : (recipe){SNUG_F32, SNUG_F32, one_in(2) ? 0 : 1e4, 1};
@@ -130,6 +132,28 @@ static void search_quantized_rows(void) {
         memcpy(options.group, PICK(groups), sizeof groups[0]);
         *rows = inspect(MAKE(snug_quantize, rows->tensor, PICK(packed), &options));
     }
+    check_problem(&task);
+}
+
+static void search_over_and_with_blocks(void) {
+    const snug_type type = nth_block_type(trial());
+    extent size = small_extent();
+    size.dimensions = block_length(type) * random_in(1, block_length(type) < 256 ? 8 : 1);
+    const snug_type other = one_in(3) ? type : one_in(2) ? SNUG_Q8_0 : SNUG_NO_TYPE;
+    const recipe data = one_in(4) ? (recipe){other, type, 0, 0} : (recipe){type, other, 0, 0};
+    const problem task = random_problem(real_metric(), size, data);
+    check_problem(&task);
+}
+
+/* Each block then holds one value of many rows. */
+static void search_across_blocks(void) {
+    const snug_type type = nth_block_type(trial());
+    problem task = {.metric = real_metric(), .dimensions = random_in(1, 20), .shard_count = 1};
+    const sample codes = random_sample(type, SHAPE(block_length(type), task.dimensions));
+    const snug_mapping mapping = random_mapping(&codes);
+    tame_blocks(&codes);
+    task.shards[0] = one_in(3) ? mapped(&codes, &mapping) : codes;
+    task.queries = random_rows(&task, SNUG_F32, query_count(20), &(recipe){0});
     check_problem(&task);
 }
 
@@ -228,7 +252,7 @@ static void search_with_ties_for_very_many_queries(void) {
 
 static void spoil(const sample *rows, int64_t first, int64_t length) {
     static const double specials[] = {NAN, INFINITY, -INFINITY};
-    if (is_float(rows->layout.type) && !one_in(3)) {
+    if (has_nan(rows->layout.type) && !one_in(3)) {
         const double special = PICK(specials);
         set_value(rows, first + random_in(0, length - 1), special);
     } else {
@@ -298,6 +322,8 @@ const test_case search_cases[] = {
     CASE(search_any_types_and_mappings, 250),
     CASE(search_common_pairs_of_types, 165),
     CASE(search_quantized_rows, 100),
+    CASE(search_over_and_with_blocks, 6 * BLOCK_TYPE_COUNT),
+    CASE(search_across_blocks, 3 * BLOCK_TYPE_COUNT),
     CASE(search_hamming_between_any_integers, 80),
     CASE(search_hamming_on_bits_and_bytes, 50),
     CASE(search_integers_at_their_limits, 80),

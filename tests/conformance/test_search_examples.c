@@ -77,7 +77,7 @@ static void search_refuses_other_dimensions(void) {
 }
 
 static void search_refuses_floats_under_hamming(void) {
-    const snug_tensor *floats = literal(random_float_type(), SHAPE(1, 2), VALUES(0, 1)).tensor;
+    const snug_tensor *floats = literal(random_wide_float_type(), SHAPE(1, 2), VALUES(0, 1)).tensor;
     snug_index *index = new_index(dense_sample(SNUG_U1, SHAPE(3, 2)).tensor, SNUG_HAMMING);
     snug_tensor *distances;
     CHECK(snug_index_append(index, floats) != SNUG_OK && snug_index_rows(index) == 3);

@@ -42,8 +42,8 @@ static void threshold_at_one_cut(void) {
 static void threshold_at_a_cut_for_each_column(void) {
     const sample source = source_without_nan();
     const int rank = source.layout.rank > 0;
-    const sample cuts =
-        random_sample(random_float_type(), rank, source.layout.shape + source.layout.rank - rank);
+    const sample cuts = random_sample(random_wide_float_type(), rank,
+                                      source.layout.shape + source.layout.rank - rank);
     for (int64_t i = 0; i < cuts.count; i++) set_value(&cuts, i, random_cut(&source));
     describe("cuts", &cuts);
     check_threshold(&source, &(snug_threshold_options){.run = test_run(), .cuts = cuts.tensor});

@@ -9,7 +9,7 @@ static void types_have_their_width_kind_and_range(void) {
     CHECK(info);
     CHECK(info->bits == bits_of(type));
     CHECK(info->lowest == (double)lowest_of(type) && info->highest == (double)highest_of(type));
-    CHECK(info->has_nan == is_float(type));
+    CHECK(info->has_nan == has_nan(type) && info->can_encode && info->block_length == 1);
     CHECK((info->kind == SNUG_KIND_FLOAT) == is_float(type));
     CHECK((info->kind == SNUG_KIND_SIGNED) == is_signed(type));
     CHECK((info->kind == SNUG_KIND_BOOL) == (type == SNUG_BOOL));
@@ -17,7 +17,8 @@ static void types_have_their_width_kind_and_range(void) {
 }
 
 static void types_are_found_by_name(void) {
-    static const char *const others[] = {"bool", "f16", "bf16", "f32", "f64"};
+    static const char *const others[] = {"bool", "f16",  "bf16",   "f32",  "f64", "e2m1",
+                                         "e2m3", "e3m2", "e4m3fn", "e5m2", "e8m0"};
     const snug_type type = nth_type(trial());
     char name[16];
     if (type >= SNUG_BOOL)
