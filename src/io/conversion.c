@@ -22,7 +22,7 @@ static snug_convert_options convert_options(const snug_conversion *self) {
 
 /* ---- Planning ------------------------------------------------------------------------------ */
 
-static snug_status convert_at_once(snug_conversion *self) {
+static snug_status convert_empty(snug_conversion *self) {
     const snug_member *member = self->member;
     const snug_convert_options plain = convert_options(self);
     self->member = NULL;
@@ -73,10 +73,10 @@ static snug_status plan_quantized(const snug_member *member, snug_tensor **resul
     return status;
 }
 
-snug_status snug_conversion_plan(const snug_member *member, int threads, bool at_once,
+snug_status snug_conversion_plan(const snug_member *member, int threads,
                                  snug_conversion *conversion) {
     *conversion = (snug_conversion){.member = member, .threads = threads, .output.seen = NAN};
-    if (at_once || member->tensor->count == 0) return convert_at_once(conversion);
+    if (member->tensor->count == 0) return convert_empty(conversion);
     if (member->quantize) return plan_quantized(member, &conversion->result);
     return placeholder(member->type, &member->tensor->layout, &conversion->result);
 }

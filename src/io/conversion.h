@@ -20,8 +20,8 @@ typedef struct {
     snug_variety output;
 } snug_conversion;
 
-/* Makes `result`. With `at_once`, or if it is empty, it is the true one and nothing is left. */
-snug_status snug_conversion_plan(const snug_member *member, int threads, bool at_once,
+/* Makes `result`. An empty one is the true one, and leaves nothing to convert. */
+snug_status snug_conversion_plan(const snug_member *member, int threads,
                                  snug_conversion *conversion);
 /* Stores a box of the result in `codes`. Boxes come in order, and the last fills in the report. */
 snug_status snug_conversion_fill(snug_conversion *conversion, const snug_box *box,

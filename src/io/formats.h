@@ -15,8 +15,7 @@ typedef struct {
     /* Lists the tensors. It cannot assume that `recognises` agreed. */
     snug_status (*read)(snug_file *file);
     snug_status (*write)(snug_saving *saving); /* NULL if the format is only read */
-    bool needs_values; /* its writer reads tensors itself, so conversions cannot be streamed */
-    const char *missing_package; /* set if snug was built without its library */
+    const char *missing_package;               /* set if snug was built without its library */
 } snug_format;
 
 bool snug_is_gzip(snug_bytes start);

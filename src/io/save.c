@@ -61,13 +61,13 @@ static snug_status name_members(int64_t count, const snug_member *members, snug_
 }
 
 /* Puts what each conversion will give in the place of its source. */
-static snug_status plan_conversions(snug_saving *saving, const snug_format *format,
-                                    const snug_member *given, snug_member *named) {
+static snug_status plan_conversions(snug_saving *saving, const snug_member *given,
+                                    snug_member *named) {
     for (int64_t i = 0; i < saving->count; i++) {
         if (given[i].type == SNUG_NO_TYPE) continue;
         snug_conversion *conversion = &saving->conversions[i];
-        const snug_status status = snug_conversion_plan(&given[i], saving->options->run.threads,
-                                                        format->needs_values, conversion);
+        const snug_status status =
+            snug_conversion_plan(&given[i], saving->options->run.threads, conversion);
         SNUG_TRY(snug_blame_tensor(named[i].name, status));
         named[i].tensor = conversion->result;
         saving->gauge.total_bytes += snug_fitting_work(conversion);
@@ -92,7 +92,7 @@ static snug_status plan_and_write(const char *path, snug_saving *saving, const s
     const snug_format *format;
     SNUG_TRY(name_members(saving->count, given, named));
     SNUG_TRY(snug_format_to_write(path, &format));
-    SNUG_TRY(plan_conversions(saving, format, given, named));
+    SNUG_TRY(plan_conversions(saving, given, named));
     SNUG_TRY(write_file(path, format, saving));
     const snug_file *source = saving->options->metadata_from;
     int64_t *dropped = saving->options->metadata_dropped;

@@ -8,8 +8,8 @@
 
 typedef struct {
     int64_t count;
-    /* Their names are distinct, UTF-8 and not empty. In a format that streams, the tensor of one
-     * that is converted is a placeholder, and its codes come from the functions below. */
+    /* Their names are distinct, UTF-8 and not empty. The tensor of one that is converted
+     * is a placeholder, and its codes come from the functions below. */
     const snug_member *members;
     snug_conversion *conversions; /* one for each member */
     const snug_save_options *options;
