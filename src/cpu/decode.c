@@ -121,7 +121,7 @@ void snug_read_per_group(const snug_mapping *mapping, const snug_tensor *per_gro
 static void look_up(const snug_tensor *tensor, int64_t first, int64_t count, double *values) {
     const snug_mapping *mapping = &tensor->mapping;
     if (mapping->table) {
-        double table[256];
+        double table[256] = {0};
         uint8_t codes[SNUG_TILE];
         decode_tile_f64(mapping->table, 0, mapping->table->count, table);
         snug_read_bytes(tensor, first, count, codes);
@@ -159,7 +159,7 @@ static void map_tile_f32(const snug_tensor *tensor, int64_t first, int64_t count
     const float missing = snug_f32_from_f64(missing_value(mapping));
     snug_read_codes(tensor, first, count, scales.u64);
     for (int64_t i = 0; i < count; i++)
-        values[i] = scales.u64[i] == mapping->missing_code ? missing : values[i];
+        if (scales.u64[i] == mapping->missing_code) values[i] = missing;
 }
 
 static void map_tile_f64(const snug_tensor *tensor, int64_t first, int64_t count, double *values) {
@@ -178,7 +178,7 @@ static void map_tile_f64(const snug_tensor *tensor, int64_t first, int64_t count
     const double missing = missing_value(mapping);
     snug_read_codes(tensor, first, count, scales.u64);
     for (int64_t i = 0; i < count; i++)
-        values[i] = scales.u64[i] == mapping->missing_code ? missing : values[i];
+        if (scales.u64[i] == mapping->missing_code) values[i] = missing;
 }
 
 void snug_read_f32(const snug_tensor *tensor, int64_t first, int64_t count, float *values) {

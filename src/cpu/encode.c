@@ -25,11 +25,14 @@ static void encode_plain(snug_encoder *encoder, int64_t count, const double *val
     }
     if (codec->encode_f64) {
         codec->encode_f64(&type->info, values, count, codes, &encoder->tally);
-    } else {
-        /* A block encoder is defined on f32, and the others must not round twice. */
-        (codec->block_value ? kernels->narrow : kernels->narrow_to_odd)(values, count, narrow.f32);
-        codec->encode_f32(&type->info, narrow.f32, count, codes, &encoder->tally);
+        return;
     }
+    /* A block encoder is defined on f32, and the others must not round twice. */
+    if (type->info.kind == SNUG_KIND_BLOCK)
+        kernels->narrow(values, count, narrow.f32);
+    else
+        kernels->narrow_to_odd(values, count, narrow.f32);
+    codec->encode_f32(&type->info, narrow.f32, count, codes, &encoder->tally);
 }
 
 static void remove_scales(const snug_tensor *target, int64_t first, int64_t count, double *values) {
@@ -169,7 +172,8 @@ void snug_encode_f32(snug_encoder *encoder, int64_t first, int64_t count, const 
     const snug_kernels *kernels = snug_cpu_kernels();
     const snug_type_row *type = encoder->target->type;
     const snug_codec *codec = encoder->codec;
-    if (codec->encode_f32 && !encoder->target->mapped && !truncates(encoder)) {
+    if (!encoder->target->mapped && !truncates(encoder) &&
+        (!codec->encode_f64 || codec->encode_f32)) {
         codec->encode_f32(&type->info, values, count, codes, &encoder->tally);
     } else {
         snug_tile wide;

@@ -17,24 +17,31 @@ typedef struct {
 
 /* ---- Tiles ---- */
 
-/* Sums a stretch of words for a tile, whose sums all stay in registers. A row's word is repeated
- * across a vector of queries, so rows need no rearranging. */
+/* A row's word is repeated across a vector of queries, so rows need no rearranging. */
+SNUG_SPECIALISE void tile_step(recipe how, int64_t tile_rows, int64_t vectors, const int32_t *rows,
+                               int64_t row_stride, const int32_t *panel, words *partial) {
+#pragma GCC unroll 8
+    for (int64_t r = 0; r < tile_rows; r++) {
+        const words row = repeat_word(rows[r * row_stride]);
+#pragma GCC unroll 3
+        for (int64_t v = 0; v < vectors; v++)
+            partial[r * vectors + v] =
+                how.step(partial[r * vectors + v], row, load_words(panel + v * LANES));
+    }
+}
+
+/* Sums a stretch of one word or more for a tile, whose sums all stay in registers. The first step
+ * stands apart so that its additions to zero are compiled away. */
 SNUG_SPECIALISE void tile_stretch(recipe how, int64_t tile_rows, int64_t vectors,
                                   const int32_t *rows, int64_t row_stride, const int32_t *panel,
                                   int64_t count, int32_t *sums) {
     words partial[SNUG_MAX_TILE_ROWS * MAX_TILE_VECTORS];
 #pragma GCC unroll 24
     for (int i = 0; i < tile_rows * vectors; i++) partial[i] = (words){0};
-    for (int64_t word = 0; word < count; word++, panel += vectors * LANES) {
-#pragma GCC unroll 8
-        for (int64_t r = 0; r < tile_rows; r++) {
-            const words row = repeat_word(rows[r * row_stride + word]);
-#pragma GCC unroll 3
-            for (int64_t v = 0; v < vectors; v++)
-                partial[r * vectors + v] =
-                    how.step(partial[r * vectors + v], row, load_words(panel + v * LANES));
-        }
-    }
+    tile_step(how, tile_rows, vectors, rows, row_stride, panel, partial);
+    for (int64_t word = 1; word < count; word++)
+        tile_step(how, tile_rows, vectors, rows + word, row_stride, panel + word * vectors * LANES,
+                  partial);
 #pragma GCC unroll 24
     for (int i = 0; i < tile_rows * vectors; i++, sums += LANES) {
         if (how.widen) partial[i] = load_words(sums) + how.widen(partial[i]);

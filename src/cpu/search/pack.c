@@ -62,6 +62,7 @@ static void read_centred_f64(const snug_packer *packer, const snug_tensor *tenso
 
 /* What is added to codes to make them unsigned. A minimum needs every type raised alike. */
 static int raised_by(const snug_screen *screen, const snug_tensor *tensor) {
+    if (screen->packing != SNUG_BYTES) return 0;
     const int lowest = (int)tensor->type->info.lowest;
     return lowest < 0 && screen->search->metric == SNUG_L1 ? 128 : -lowest;
 }
@@ -96,10 +97,10 @@ static void read_rows(const snug_packer *packer, const snug_tensor *tensor, int6
                               (uint8_t *)packed + r * screen->row_bytes);
 }
 
-/* Sets each summary's scale and offset to what turns the row's packed codes into its values. */
-static void read_scales(const snug_screen *screen, const snug_tensor *tensor, int64_t row,
-                        int64_t count, snug_summary *summaries) {
-    const int raised = screen->packing == SNUG_BYTES ? raised_by(screen, tensor) : 0;
+/* Sets each summary's scale and offset to what gives the row's values from its codes plus `raised`.
+ */
+static void read_scales(const snug_screen *screen, const snug_tensor *tensor, int raised,
+                        int64_t row, int64_t count, snug_summary *summaries) {
     if (screen->packing != SNUG_BYTES || !tensor->mapped) {
         for (int64_t r = 0; r < count; r++) summaries[r].scale = 1, summaries[r].offset = -raised;
         return;
@@ -122,33 +123,32 @@ static void read_scales(const snug_screen *screen, const snug_tensor *tensor, in
 
 /* ---- One padded row ---- */
 
-/* Byte products take signed queries. The offset makes up for the change. */
-static void lower_query(const snug_screen *screen, uint8_t *bytes, snug_moments *codes,
-                        snug_summary *summary) {
-    const snug_tensor *queries = screen->search->queries;
-    const int lowered = queries->type->info.highest > 127 ? 128 : raised_by(screen, queries);
-    const double total_lowered = (double)screen->search->dimensions * lowered;
-    flip_and_add(bytes, screen->search->dimensions, 0, -lowered);
-    codes->squares += lowered * (total_lowered - 2 * codes->sum);
-    codes->sum -= total_lowered;
-    summary->offset += summary->scale * lowered;
+/* What is taken off a query's unsigned bytes, since dot products take signed ones. */
+static int lowered_by(const snug_screen *screen, const snug_tensor *queries) {
+    if (screen->packing != SNUG_BYTES || screen->search->metric == SNUG_L1) return 0;
+    return queries->type->info.highest > 127 ? 128 : raised_by(screen, queries);
 }
 
-static snug_summary pack(snug_packer *packer, const snug_tensor *tensor, int64_t row, bool is_query,
+static void lower_bytes(uint8_t *bytes, int64_t count, int lowered, snug_moments *codes) {
+    flip_and_add(bytes, count, 0, -lowered);
+    codes->squares += lowered * ((double)count * lowered - 2 * codes->sum);
+    codes->sum -= (double)count * lowered;
+}
+
+static snug_summary pack(snug_packer *packer, const snug_tensor *tensor, int64_t row, int lowered,
                          void (*spread)(const uint8_t *, int64_t, uint8_t *), int32_t *words) {
     const snug_screen *screen = packer->screen;
     void *packed = spread ? (void *)packer->unspread : words;
     snug_summary summary = {0};
     snug_moments codes = {0};
     read_rows(packer, tensor, row, 1, packed);
-    read_scales(screen, tensor, row, 1, &summary);
+    read_scales(screen, tensor, raised_by(screen, tensor) - lowered, row, 1, &summary);
     if (screen->packing == SNUG_FLOATS)
         codes =
             screen->kernels->centre_floats(packed, packer->narrow_centre, screen->padded_bytes / 4);
     if (screen->packing == SNUG_BYTES)
         codes = screen->kernels->measure_bytes(packed, screen->padded_bytes);
-    if (screen->packing == SNUG_BYTES && is_query && screen->search->metric != SNUG_L1)
-        lower_query(screen, packed, &codes, &summary);
+    if (lowered) lower_bytes(packed, screen->search->dimensions, lowered, &codes);
     snug_summarise(screen, codes, &summary);
     if (spread) spread(packed, screen->padded_bytes, (uint8_t *)words);
     return summary;
@@ -156,13 +156,14 @@ static snug_summary pack(snug_packer *packer, const snug_tensor *tensor, int64_t
 
 snug_summary snug_pack_query(snug_packer *packer, int64_t query, bool for_tiles, int32_t *words) {
     const snug_screen *screen = packer->screen;
-    return pack(packer, screen->search->queries, query, true,
+    const snug_tensor *queries = screen->search->queries;
+    return pack(packer, queries, query, lowered_by(screen, queries),
                 for_tiles ? screen->product->spread_query : NULL, words);
 }
 
 snug_summary snug_pack_row(snug_packer *packer, const snug_tensor *rows, int64_t row,
                            int32_t *words) {
-    return pack(packer, rows, row, false, packer->screen->product->spread_row, words);
+    return pack(packer, rows, row, 0, packer->screen->product->spread_row, words);
 }
 
 /* ---- Streams ---- */
@@ -197,6 +198,6 @@ snug_stream snug_pack_stream(snug_packer *packer, const snug_tensor *rows, int64
         stream.rows = scratch;
         stream.upcoming = (uintptr_t)(stored ? stored + count * stored_bytes : scratch);
     }
-    read_scales(screen, rows, row, count, summaries);
+    read_scales(screen, rows, raised_by(screen, rows), row, count, summaries);
     return stream;
 }

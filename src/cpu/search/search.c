@@ -15,6 +15,7 @@ enum {
     TILED_ROW_BYTES = 256 << 10,   /* of packed rows that stay in L2 while the panels pass */
     STREAMED_ROW_BYTES = 16 << 10, /* and that stay in L1 */
     MAX_BLOCK_ROWS = 512,
+    MIN_TILED_QUERIES = 8,
     TASKS_PER_THREAD = 8,
     MIN_TASK_ROWS = 2048,     /* to repay packing the queries */
     MIN_THREAD_WORK = 1 << 19 /* pairs of elements, to repay waking a thread */
@@ -34,7 +35,7 @@ static snug_scan_method choose_method(const snug_screen *screen) {
         return SNUG_UNSCREENED;
     const int64_t width = screen->product->queries;
     const bool panel_fits = width * screen->stride * 4 <= THREAD_QUERY_BYTES;
-    return search->query_count > width / 4 && panel_fits ? SNUG_BY_TILES : SNUG_BY_STREAM;
+    return search->query_count >= MIN_TILED_QUERIES && panel_fits ? SNUG_BY_TILES : SNUG_BY_STREAM;
 }
 
 /* How many items fit in some bytes, in multiples of `unit`, from one unit up to `most`. */
