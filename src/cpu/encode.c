@@ -105,19 +105,32 @@ static void encode_by_table(snug_encoder *encoder, int64_t count, const double *
 
 /* ---- Missing codes ---- */
 
-/* The code beside the missing one, for a real value that rounded to it. */
-static uint64_t step_aside(const snug_type_info *type, uint64_t code, double value,
-                           snug_tally *tally) {
-    const uint64_t sign = (uint64_t)1 << (type->bits - 1);
-    if (type->kind == SNUG_KIND_FLOAT && type->lowest > 0) return code ? code - 1 : 1;
-    if (type->kind == SNUG_KIND_FLOAT) return code & (sign - 1) ? code - 1 : code ^ sign;
-    const bool is_signed = type->kind == SNUG_KIND_SIGNED;
-    const double own = is_signed ? (double)(int64_t)snug_extend_code(type, code) : (double)code;
-    const bool at_an_end = own == type->lowest || own >= type->highest;
-    const bool saturated = fabs(value - own) > 0.5; /* and so counted already */
-    tally->clipped += at_an_end && !saturated;
-    const bool upwards = own == type->lowest || (!at_an_end && value >= own);
-    return upwards ? code + 1 : code - 1;
+static double value_of_code(const snug_encoder *encoder, uint64_t code) {
+    snug_local_vector local;
+    double value;
+    snug_read_f64(snug_local_vector_init(&local, &code, encoder->target->layout.type, 1), 0, 1,
+                  &value);
+    return value;
+}
+
+/* The nearest other code, for a real value that rounded to the missing one. */
+static uint64_t step_aside(snug_encoder *encoder, uint64_t missing, double value) {
+    const snug_type_info *type = &encoder->target->type->info;
+    const double own = value_of_code(encoder, missing);
+    if (own <= type->lowest || own >= type->highest) { /* clipped, unless it was counted already */
+        snug_encoder alone = {encoder->target, encoder->codec, encoder->truncate, {0}};
+        encode_plain(&alone, 1, &value, (uint8_t[sizeof missing]){0});
+        encoder->tally.clipped += 1 - alone.tally.clipped;
+    }
+    const double reachable = fmin(fmax(value, type->lowest), type->highest);
+    const uint64_t others[] = {missing + 1, missing - 1, missing ^ (uint64_t)1 << (type->bits - 1)};
+    uint64_t nearest = others[0];
+    double least = INFINITY;
+    for (size_t i = 0; i < SNUG_COUNT_OF(others); i++) {
+        const double distance = fabs(value_of_code(encoder, others[i]) - reachable);
+        if (distance < least) least = distance, nearest = others[i];
+    }
+    return nearest;
 }
 
 static void encode_with_missing(snug_encoder *encoder, int64_t count, const double *values,
@@ -132,8 +145,7 @@ static void encode_with_missing(snug_encoder *encoder, int64_t count, const doub
         if (isnan(values[i]))
             snug_store_bits(codes, position, type->bits, missing);
         else if (snug_load_bits(codes, position, type->bits) == missing)
-            snug_store_bits(codes, position, type->bits,
-                            step_aside(type, missing, values[i], &encoder->tally));
+            snug_store_bits(codes, position, type->bits, step_aside(encoder, missing, values[i]));
     }
 }
 

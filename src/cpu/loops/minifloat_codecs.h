@@ -67,8 +67,20 @@ static const float E8M0_MOST = 0x1.7FFFFEp127f;
     }
 MINIFLOAT_CODECS(DECLARE_MINIFLOAT)
 
+/* Rounding down, only doubles beyond every f32 are clipped, and narrowing would hide them. */
+static void encode_e8m0_down_from_f64(const snug_type_info *type, const double *values,
+                                      int64_t count, uint8_t *codes, snug_tally *tally) {
+    float narrowed[SNUG_TILE];
+    for (int64_t i = 0; i < count; i++)
+        narrowed[i] = values[i] >= 0x1p128 ? INFINITY : snug_f32_from_f64_to_odd(values[i]);
+    encode_E8M0_DOWN(type, narrowed, count, codes, tally);
+}
+
 #define FILL_MINIFLOAT(CODEC, ...)                                                                 \
     kernels->codecs[SNUG_CODEC_##CODEC] =                                                          \
         (snug_codec){.decode_f32 = decode_##CODEC, .encode_f32 = encode_##CODEC};
 
-static void fill_minifloat_codecs(snug_kernels *kernels) { MINIFLOAT_CODECS(FILL_MINIFLOAT) }
+static void fill_minifloat_codecs(snug_kernels *kernels) {
+    MINIFLOAT_CODECS(FILL_MINIFLOAT)
+    kernels->codecs[SNUG_CODEC_E8M0_DOWN].encode_f64 = encode_e8m0_down_from_f64;
+}
