@@ -188,6 +188,18 @@ static snug_status find_titles(const snug_outline *top, row_range *body, snug_he
                      (long long)body->begin->cells);
 }
 
+/* Lines such as "Year,2024,," pass for values, until a longer row of words follows them. */
+static const snug_outline *skip_settings(row_range rows) {
+    int64_t longest = 0;
+    for (const snug_outline *row = rows.begin; row + 1 < rows.end; row++) {
+        if (row->first_kind != SNUG_CELL_WORD) break;
+        const bool is_words = !snug_outline_has_values(row) && row->last_kind == SNUG_CELL_WORD;
+        if (is_words && row > rows.begin && row->filled_to > longest) return row;
+        longest = snug_max(longest, row->filled_to);
+    }
+    return rows.begin;
+}
+
 /* The nearest header of words above the values, or NULL. */
 static const snug_outline *find_header(const snug_outline *top, const snug_outline *values,
                                        const snug_table_plan *plan) {
@@ -199,10 +211,11 @@ static const snug_outline *find_header(const snug_outline *top, const snug_outli
 snug_status snug_find_body(const snug_sample *sample, snug_header header, snug_table_plan *plan) {
     const snug_outline *top = sample->rows;
     row_range body = {top, top + sample->count};
+    body.begin = skip_settings(body);
     const int64_t cells = usual_cells(body);
     if (cells == 0)
-        return SNUG_FAIL(SNUG_ERROR_FORMAT, "there is no row of numbers in the first %lld rows",
-                         (long long)sample->count);
+        return SNUG_FAIL(SNUG_ERROR_FORMAT, "there is no row of numbers%s",
+                         sample->count == SNUG_SAMPLE_ROWS ? " near the top" : "");
     while (body.begin->cells != cells || !snug_outline_has_values(body.begin)) body.begin++;
     find_columns(body, plan);
 

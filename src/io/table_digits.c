@@ -64,7 +64,7 @@ static decimal shortest(double magnitude, snug_type type) {
 }
 
 /* Python's choice between 0.001 and 1e-05. */
-static int lay_out(const char *sign, decimal number, char *text) {
+static void lay_out(const char *sign, decimal number, char *text) {
     static const char zeros[] = "0000000000000000";
     for (; number.digits % 10 == 0; number.digits /= 10) number.exponent++;
     char digits[sizeof "-9223372036854775808"];
@@ -72,22 +72,28 @@ static int lay_out(const char *sign, decimal number, char *text) {
     const int point = count + number.exponent;
     const size_t room = SNUG_NUMBER_TEXT_BYTES;
     if (point > 16 || point < -3)
-        return snprintf(text, room, "%s%c%s%se%+03d", sign, digits[0], count > 1 ? "." : "",
-                        digits + 1, point - 1);
-    if (point <= 0) return snprintf(text, room, "%s0.%.*s%s", sign, -point, zeros, digits);
-    if (point >= count)
-        return snprintf(text, room, "%s%s%.*s.0", sign, digits, point - count, zeros);
-    return snprintf(text, room, "%s%.*s.%s", sign, point, digits, digits + point);
+        snprintf(text, room, "%s%c%s%se%+03d", sign, digits[0], count > 1 ? "." : "", digits + 1,
+                 point - 1);
+    else if (point <= 0)
+        snprintf(text, room, "%s0.%.*s%s", sign, -point, zeros, digits);
+    else if (point >= count)
+        snprintf(text, room, "%s%s%.*s.0", sign, digits, point - count, zeros);
+    else
+        snprintf(text, room, "%s%.*s.%s", sign, point, digits, digits + point);
 }
 
-int snug_print_float(double value, snug_type type, char *text) {
+void snug_print_float(double value, snug_type type, char *text) {
     const size_t room = SNUG_NUMBER_TEXT_BYTES;
     const char *sign = signbit(value) ? "-" : "";
     const double magnitude = fabs(value);
-    if (isnan(value)) return snprintf(text, room, "%s", snug_f64_is_na(value) ? "NA" : "NaN");
-    if (isinf(value)) return snprintf(text, room, "%sInf", sign);
     /* A narrow type would let 448 be 450.0, which is further off and no shorter. */
-    if (magnitude <= 0x1p24 && magnitude == floor(magnitude))
-        return snprintf(text, room, "%s%d.0", sign, (int)magnitude);
-    return lay_out(sign, shortest(magnitude, type), text);
+    const bool is_small_integer = magnitude <= 0x1p24 && magnitude == floor(magnitude);
+    if (isnan(value))
+        snprintf(text, room, "%s", snug_f64_is_na(value) ? "NA" : "NaN");
+    else if (isinf(value))
+        snprintf(text, room, "%sInf", sign);
+    else if (is_small_integer)
+        snprintf(text, room, "%s%d.0", sign, (int)magnitude);
+    else
+        lay_out(sign, shortest(magnitude, type), text);
 }

@@ -4,10 +4,10 @@
 
 #include "core/base.h"
 
-enum { SNUG_NUMBER_TEXT_BYTES = 32 };
+enum { SNUG_NUMBER_TEXT_BYTES = 44 };
 
 /* Prints a value that the float type `type` holds, with a point or an exponent unless it is NA,
- * NaN or Inf, and returns the length. `text` has room for SNUG_NUMBER_TEXT_BYTES. */
-int snug_print_float(double value, snug_type type, char *text);
+ * NaN or Inf. `text` has room for SNUG_NUMBER_TEXT_BYTES. */
+void snug_print_float(double value, snug_type type, char *text);
 
 #endif

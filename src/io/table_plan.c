@@ -5,11 +5,12 @@
 
 #ifdef SNUG_WITH_LIBCSV
 
+static bool contains(snug_bytes text, char c) { return memchr(text.data, c, (size_t)text.size); }
+
 /* ---- The delimiter ---- */
 
 /* The share of a row's cells that are values, leaving out a label. */
 static double row_score(const snug_outline *row, char delimiter) {
-    if (!snug_outline_has_values(row)) return 0;
     const bool has_label = row->first_kind == SNUG_CELL_WORD || row->last_kind == SNUG_CELL_WORD;
     const int64_t values = row->count[SNUG_CELL_NUMBER] + row->count[SNUG_CELL_MISSING];
     /* A comma or a space may be inside a cell, and cutting there makes labels out of numbers. */
@@ -20,10 +21,15 @@ static double row_score(const snug_outline *row, char delimiter) {
 /* Negative if the delimiter is not between any values. */
 static double sample_score(const snug_sample *sample, char delimiter) {
     double total = 0;
+    int64_t names = 0; /* cells in the latest row of words, which counts in favour if they fit */
     bool is_used = delimiter == SNUG_NO_DELIMITER;
     for (const snug_outline *row = sample->rows; row < sample->rows + sample->count; row++) {
-        total += row_score(row, delimiter);
-        is_used |= row->cells > 1 && snug_outline_has_values(row);
+        if (!snug_outline_has_values(row)) {
+            names = row->cells;
+            continue;
+        }
+        total += row_score(row, delimiter) * (names > 1 && names == row->cells ? 2 : 1);
+        is_used |= row->cells > 1;
     }
     return is_used ? total / (double)snug_max(sample->count, 1) : -1;
 }
@@ -35,8 +41,7 @@ static snug_status find_delimiter(snug_table_plan *plan, snug_sample *sample) {
     double best = -1;
     for (size_t i = 0; i < SNUG_COUNT_OF(usual); i++) {
         const char delimiter = (plan->decimal == ',' ? with_decimal_comma : usual)[i];
-        if (delimiter != SNUG_NO_DELIMITER && !memchr(plan->text.data, delimiter, plan->text.size))
-            continue;
+        if (delimiter != SNUG_NO_DELIMITER && !contains(plan->text, delimiter)) continue;
         /* Other faults come from the wrong delimiter, or are met again with the right one. */
         if (snug_sample_rows(plan->text, delimiter, sample) == SNUG_ERROR_MEMORY)
             return SNUG_ERROR_MEMORY;
@@ -65,22 +70,24 @@ static void note_doubt(doubt *found, const snug_row *row, const char *text) {
 static snug_status look_for_two_columns(void *context, const snug_row *row, bool *enough) {
     doubt *found = context;
     snug_numeral numeral;
-    const char *text = snug_cell_at(row, 0);
-    *enough = found->settled = !snug_numeral_parse(text, ',', &numeral);
+    const char *text = snug_cell_at(row, 0), *number = text;
+    for (const char *at = text; *at && *at != ','; at++)
+        if (*at == ' ') number = at + 1;
+    *enough = found->settled = *number == ',' || !snug_numeral_parse(number, ',', &numeral);
     if (strchr(text, ',')) note_doubt(found, row, text);
     return SNUG_OK;
 }
 
-/* Fails if every line of the body, such as 1,5, is also a single number. */
+/* Fails if every line of the body may end in a number with a decimal comma: "1,5" or "a 1,5". */
 static snug_status check_commas_delimit(snug_table_plan *plan) {
-    if (plan->has_header && plan->end > 1) return SNUG_OK;
+    if (plan->has_header && !plan->header_is_short && plan->end > 1) return SNUG_OK;
     doubt found = {.plan = plan};
     const snug_status status =
         snug_visit_rows(plan->text, plan->body, SNUG_NO_DELIMITER, look_for_two_columns, &found);
     if (status == SNUG_ERROR_MEMORY) return status;
     if (status != SNUG_OK || found.settled || found.line == 0) return SNUG_OK;
     return SNUG_FAIL(SNUG_ERROR_FORMAT,
-                     "line %lld: '%s' may be two columns or one number with a decimal comma: say "
+                     "line %lld: '%s' may be two columns or have a decimal comma: say "
                      "which with --delimiter , or --decimal ,",
                      (long long)found.line, found.text.text);
 }
@@ -110,9 +117,10 @@ static snug_status look_for_decimal(void *context, const snug_row *row, bool *en
 
 static snug_status find_decimal(snug_table_plan *plan) {
     plan->decimal = '.';
-    const char sign_of_commas = plan->delimiter == ',' ? '"' : ',';
-    if (plan->delimiter != ';' && !memchr(plan->text.data, sign_of_commas, plan->text.size))
-        return SNUG_OK;
+    const bool has_marks = plan->delimiter == ','
+                               ? contains(plan->text, '"')
+                               : contains(plan->text, ',') || contains(plan->text, '.');
+    if (!has_marks) return SNUG_OK;
     doubt found = {.plan = plan};
     SNUG_TRY(snug_visit_rows(plan->text, plan->body, plan->delimiter, look_for_decimal, &found));
     if (found.settled || found.line == 0) return SNUG_OK;

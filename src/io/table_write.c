@@ -1,36 +1,30 @@
-/* Writes one tensor as a table, a bounded piece at a time. */
+/* Writes one tensor as a table, or several vectors as its columns. */
 #include "io/table.h"
 
 #include "core/memory.h"
+#include "core/tensor.h"
 #include "io/table_cell.h"
 #include "io/table_digits.h"
-#include "ops/convert.h"
+#include "io/table_values.h"
+#include "snug/number.h"
 
-enum { PIECE_VALUES = 4096, REMEMBERED_TEXTS = 1 << 16 };
-
-typedef union {
-    int64_t i64;
-    uint64_t u64;
-    double f64;
-} wide_value;
+enum { REMEMBERED_BITS = 16, VALUES_BETWEEN_REPORTS = 4096 };
 
 typedef struct {
     uint64_t bits;
-    int length; /* 0 until it is used */
+    snug_type type; /* SNUG_NO_TYPE until it is used */
     char text[SNUG_NUMBER_TEXT_BYTES];
 } printed;
 
 typedef struct {
     snug_saving *saving;
-    const snug_tensor *tensor;
+    snug_value_stream *streams; /* one for each member */
     const char *delimiter;
     int64_t rows, columns;
     const snug_labels *row_labels, *column_labels; /* NULL if there are none */
-    snug_type type;                                /* that the text must read back as */
-    snug_type wide_type;
-    wide_value piece[PIECE_VALUES];
+    snug_labels member_names;
     /* Narrow types have few values, and finding the digits of one takes many times a look-up. */
-    printed remembered[REMEMBERED_TEXTS];
+    printed remembered[1 << REMEMBERED_BITS];
 } writer;
 
 static snug_status put(writer *table, const char *text) {
@@ -81,43 +75,42 @@ static snug_status put_header(writer *table) {
 
 /* ---- Values ---- */
 
-static const printed *print_value(writer *table, wide_value value) {
-    const uint64_t golden_ratio = 0x9E3779B97F4A7C15ULL;
-    printed *slot = &table->remembered[(value.u64 ^ value.u64 >> 32) * golden_ratio >> 48];
-    if (slot->length > 0 && slot->bits == value.u64) return slot;
-    slot->bits = value.u64;
-    if (table->wide_type == SNUG_F64)
-        slot->length = snug_print_float(value.f64, table->type, slot->text);
-    else if (table->wide_type == SNUG_I64)
-        slot->length = snprintf(slot->text, sizeof slot->text, "%lld", (long long)value.i64);
-    else
-        slot->length =
-            snprintf(slot->text, sizeof slot->text, "%llu", (unsigned long long)value.u64);
-    return slot;
+static const char *print_value(writer *table, snug_type type, uint64_t bits) {
+    const uint64_t hash = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15ULL;
+    printed *slot = &table->remembered[hash >> (64 - REMEMBERED_BITS)];
+    if (slot->type == type && slot->bits == bits) return slot->text;
+    slot->type = type;
+    slot->bits = bits;
+    switch (snug_table_wide_type(type)) {
+    case SNUG_F64: snug_print_float(snug_f64_from_bits(bits), type, slot->text); break;
+    case SNUG_I64: snprintf(slot->text, sizeof slot->text, "%lld", (long long)bits); break;
+    default: snprintf(slot->text, sizeof slot->text, "%llu", (unsigned long long)bits);
+    }
+    return slot->text;
 }
 
-static snug_status put_value(writer *table, int64_t position, wide_value value) {
-    const int64_t row = position / table->columns, column = position % table->columns;
+static snug_status put_value(writer *table, int64_t row, int64_t column) {
     if (column == 0 && table->row_labels) {
         SNUG_TRY(put_label(table, snug_labels_get(table->row_labels, row), false));
         SNUG_TRY(put(table, table->delimiter));
     }
-    SNUG_TRY(put(table, print_value(table, value)->text));
+    snug_value_stream *stream = &table->streams[table->saving->count > 1 ? column : 0];
+    uint64_t bits;
+    SNUG_TRY(snug_values_next(stream, &bits));
+    SNUG_TRY(put(table, print_value(table, stream->type, bits)));
     return put(table, column + 1 == table->columns ? "\n" : table->delimiter);
 }
 
-static snug_status put_table(writer *table) {
-    if (table->column_labels) SNUG_TRY(put_header(table));
-    const int64_t total = table->tensor->count;
-    const double bytes_each = table->saving->gauge.total_bytes / (double)snug_max(total, 1);
-    for (int64_t first = 0, reported_bytes = 0; first < total; first += PIECE_VALUES) {
-        const int64_t count = snug_min(PIECE_VALUES, total - first);
-        snug_tally tally;
-        SNUG_TRY(snug_fetch(table->tensor, first, count, table->wide_type, table->piece, &tally));
-        for (int64_t i = 0; i < count; i++) SNUG_TRY(put_value(table, first + i, table->piece[i]));
-        const int64_t done_bytes = (int64_t)(bytes_each * (double)(first + count) + 0.5);
-        SNUG_TRY(snug_gauge_advance(&table->saving->gauge, done_bytes - reported_bytes));
-        reported_bytes = done_bytes;
+static snug_status put_values(writer *table) {
+    snug_gauge *gauge = &table->saving->gauge;
+    const int64_t total = table->rows * table->columns;
+    const double start = gauge->done_bytes, work = gauge->total_bytes - start;
+    for (int64_t done = 0; done < total;) {
+        const int64_t end = snug_min(done + VALUES_BETWEEN_REPORTS, total);
+        for (; done < end; done++)
+            SNUG_TRY(put_value(table, done / table->columns, done % table->columns));
+        const double reached = start + work * ((double)done / (double)total);
+        SNUG_TRY(snug_gauge_advance(gauge, (int64_t)(reached - gauge->done_bytes)));
     }
     return SNUG_OK;
 }
@@ -129,35 +122,59 @@ static const snug_labels *labels_for(const snug_saving *saving, int axis, int64_
     return source && size > 0 && source->labels[axis].count == size ? &source->labels[axis] : NULL;
 }
 
-static void choose_types(writer *table) {
-    const snug_tensor *tensor = table->tensor;
-    const snug_kind kind = tensor->type->info.kind;
-    table->type = tensor->layout.type;
-    if (kind == SNUG_KIND_BLOCK) table->type = SNUG_F32;
-    if (tensor->mapped) table->type = tensor->mapping.type;
-    table->wide_type = snug_table_wide_type(table->type);
+static snug_status set_out_columns(writer *table) {
+    const snug_saving *saving = table->saving;
+    table->columns = saving->count;
+    table->column_labels = &table->member_names;
+    for (const snug_member *member = saving->members; member < saving->members + saving->count;
+         member++) {
+        const snug_layout *layout = &member->tensor->layout;
+        if (layout->rank != 1 || layout->shape[0] != table->rows)
+            return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
+                             "a table holds one tensor, or vectors of one length, but '%s' has "
+                             "shape %s: name the tensor to write",
+                             snug_show(member->name).text,
+                             snug_shape_text(layout->rank, layout->shape).text);
+        SNUG_TRY(snug_labels_add(&table->member_names, member->name, strlen(member->name)));
+    }
+    return SNUG_OK;
 }
 
-static snug_status write_table(snug_saving *saving, const char *delimiter) {
-    if (saving->count != 1)
-        return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "a table holds one tensor, not %lld",
-                         (long long)saving->count);
-    writer *table = snug_alloc(1, sizeof *table);
-    if (!table) return SNUG_ERROR_MEMORY;
+static snug_status set_out(writer *table) {
+    const snug_saving *saving = table->saving;
     const snug_tensor *tensor = saving->members[0].tensor;
-    table->saving = saving;
-    table->tensor = tensor;
     table->rows = tensor->layout.rank > 0 ? tensor->layout.shape[0] : 1;
+    if (saving->count > 1) return set_out_columns(table);
     table->columns = tensor->count / snug_max(table->rows, 1);
     table->row_labels = labels_for(saving, 0, table->rows);
     table->column_labels = labels_for(saving, 1, table->columns);
-    choose_types(table);
     /* Without the space, 1,5 could be one number with a decimal comma. */
-    const bool is_bare_pair = table->columns == 2 && table->wide_type != SNUG_F64 &&
+    const bool is_bare_pair = table->columns == 2 && snug_tensor_is_integer(tensor) &&
                               !table->row_labels && !table->column_labels;
-    table->delimiter = is_bare_pair && delimiter[0] == ',' ? ", " : delimiter;
+    if (is_bare_pair && table->delimiter[0] == ',') table->delimiter = ", ";
+    return SNUG_OK;
+}
 
-    const snug_status status = put_table(table);
+static snug_status put_table(writer *table) {
+    SNUG_TRY(set_out(table));
+    for (int64_t i = 0; i < table->saving->count; i++)
+        SNUG_TRY(snug_values_open(table->saving, i, &table->streams[i]));
+    if (table->column_labels) SNUG_TRY(put_header(table));
+    return put_values(table);
+}
+
+static snug_status write_table(snug_saving *saving, const char *delimiter) {
+    if (saving->count == 0) return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "a table needs a tensor");
+    writer *table = snug_alloc(1, sizeof *table);
+    if (!table) return SNUG_ERROR_MEMORY;
+    table->saving = saving;
+    table->delimiter = delimiter;
+    table->streams = snug_alloc(saving->count, sizeof *table->streams);
+    const snug_status status = table->streams ? put_table(table) : SNUG_ERROR_MEMORY;
+    for (int64_t i = 0; table->streams && i < saving->count; i++)
+        snug_values_close(&table->streams[i]);
+    snug_labels_clear(&table->member_names);
+    snug_free(table->streams);
     snug_free(table);
     return status;
 }
