@@ -1,15 +1,19 @@
-# A front for CMake. Only demo, test, bench, lint and format install what they lack.
+# A front for CMake. Every target but all and clean installs what it lacks.
 BUILD ?= build
 CMAKE_FLAGS ?=
 VENV ?= $(BUILD)/venv
+TEST_FLAGS ?=
+FUZZ_BUILD ?= $(BUILD)/asan
+FUZZ_FLAGS ?= -max_total_time=120
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
 configure = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) --parallel $(JOBS)
 sources = find include src cli examples bench tests -name
+formatted = $(sources) '*.[ch]' -o -name '*.cpp' -o -name '*.cu'
 
-.PHONY: all demo test bench lint format clean
+.PHONY: all demo words test fuzz bench lint format clean
 
 all:
 	$(compile) --target snug_cli snug_shared
@@ -19,39 +23,54 @@ demo:
 	$(compile) --target snug_cli fashion_demo
 	$(BUILD)/fashion_demo /usr/share/datasets/fashion-mnist $(BUILD)/neighbours.png
 
+words: $(VENV)-words/ready
+	scripts/install.sh build
+	$(compile) --target nearest_words
+	$(VENV)-words/bin/python examples/words.py $(BUILD)
+
 test: $(VENV)-test/ready
 	scripts/install.sh build demo test
 	$(compile)
-	$(VENV)-test/bin/python scripts/run_tests.py $(BUILD)
+	$(VENV)-test/bin/python scripts/run_tests.py $(BUILD) $(TEST_FLAGS)
+
+fuzz: $(VENV)-test/ready
+	scripts/install.sh build clang
+	cmake -S . -B $(FUZZ_BUILD) -DCMAKE_C_COMPILER=clang -DSNUG_SANITIZE=address,undefined
+	cmake --build $(FUZZ_BUILD) --parallel $(JOBS) --target snug_cli fuzzers
+	$(VENV)-test/bin/python tests/fuzz/run.py $(FUZZ_BUILD) $(FUZZ_FLAGS)
 
 bench: $(VENV)-bench/ready
 	scripts/install.sh build demo
-	$(compile) --target snug_cli snug_shared bench_limits
-	$(VENV)-bench/bin/python bench/search.py $(BUILD)
+	$(compile) --target snug_cli snug_shared bench_limits bench_copy
+	status=0; for script in bench/search.py bench/convert.py; do \
+	    $(VENV)-bench/bin/python $$script $(BUILD) || status=1; \
+	done; exit $$status
 
 lint: $(VENV)-lint/ready
 	scripts/install.sh build demo test lint
-	$(sources) '*.[ch]' | xargs clang-format --dry-run --Werror
+	$(formatted) | xargs clang-format --dry-run --Werror
 	shellcheck .ci/run scripts/*.sh
 	$(VENV)-lint/bin/ruff check
 	$(VENV)-lint/bin/ruff format --check
-	$(VENV)-lint/bin/mypy --strict bench scripts
+	$(VENV)-lint/bin/mypy --strict bench examples scripts tests/fuzz
 	$(configure)
 	$(sources) '*.c' | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
 
 format: $(VENV)-lint/ready
 	scripts/install.sh lint
-	$(sources) '*.[ch]' | xargs clang-format -i
+	$(formatted) | xargs clang-format -i
 	$(VENV)-lint/bin/ruff format
 
 clean:
 	rm -rf $(BUILD)
 
 $(VENV)-test/ready: tests/python/requirements.txt
+$(VENV)-words/ready: examples/requirements.txt
 $(VENV)-bench/ready: bench/requirements.txt
-$(VENV)-lint/ready: scripts/requirements-lint.txt bench/requirements.txt
+$(VENV)-bench/ready: pip_needs = build peers
+$(VENV)-lint/ready: scripts/requirements-lint.txt examples/requirements.txt
 $(VENV)-%/ready:
-	scripts/install.sh python
+	scripts/install.sh python $(pip_needs)
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check $(addprefix -r ,$^)
 	touch $@

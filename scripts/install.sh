@@ -4,14 +4,15 @@ set -eu
 
 packages_of() {
     case $1 in
-    build) echo gcc libc6-dev make cmake pkg-config zlib1g-dev libzip-dev libcjson-dev ;;
+    build) echo gcc libc6-dev make cmake pkg-config zlib1g-dev libzip-dev libcjson-dev libcsv-dev ;;
     demo) echo libpng-dev dataset-fashion-mnist ;;
-    test) echo libcmocka-dev g++ binutils ;;
+    test) echo libcmocka-dev g++ binutils locales ;;
+    peers) echo g++ ;;
     python) echo python3 python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     clang) echo clang libclang-rt-dev ;;
     *)
-        echo "usage: $0 [build] [demo] [test] [python] [lint] [clang]" >&2
+        echo "usage: $0 [build] [demo] [test] [peers] [python] [lint] [clang]" >&2
         exit 2
         ;;
     esac

@@ -1,4 +1,4 @@
-"""Runs every test of a build and counts the cases: run_tests.py BUILD
+"""Runs every test of a build and counts the cases: run_tests.py BUILD [pytest's options]
 
 CTest lists the C programs, and pytest finds its own tests.
 """
@@ -24,9 +24,9 @@ class Program:
     environment: dict[str, str]
 
 
-def programs_of(build: Path) -> list[Program]:
+def programs_of(build: Path, pytest_options: list[str]) -> list[Program]:
     pytest = [sys.executable, "-m", "pytest", "-q", "-rs", "--color=no", "tests/python"]
-    programs = [Program("pytest", pytest, {"SNUG_BUILD": str(build)})]
+    programs = [Program("pytest", pytest + pytest_options, {"SNUG_BUILD": str(build)})]
     listing = subprocess.check_output(["ctest", "--show-only=json-v1"], cwd=build)
     for test in json.loads(listing)["tests"]:
         properties = {entry["name"]: entry["value"] for entry in test["properties"]}
@@ -76,7 +76,7 @@ def summary(counts: Counter[str]) -> str:
 
 
 def main() -> int:
-    programs = programs_of(Path(sys.argv[1]).resolve())
+    programs = programs_of(Path(sys.argv[1]).resolve(), sys.argv[2:])
     total: Counter[str] = Counter()
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         for program, (counts, output) in zip(programs, pool.map(run, programs), strict=True):
