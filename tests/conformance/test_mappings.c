@@ -86,6 +86,17 @@ static void mappings_give_unorm_and_snorm(void) {
     check_decodes_to(MAKE(snug_map, snorm, &mapping), VALUES(-1, -1, 1.0 / 7, 1));
 }
 
+/* SNORM has two codes for -1, and either may be the missing one. */
+static void mappings_take_the_other_code_for_minus_one(void) {
+    const sample codes = random_sample(SNUG_I4, SHAPE(3));
+    const snug_mapping mapping = {
+        .normalized = true, .has_missing = true, .missing_code = 8 + trial()};
+    const sample target = mapped(&codes, &mapping);
+    const snug_tensor *source = literal(SNUG_F32, SHAPE(3), VALUES(-0.95, -1, -2)).tensor;
+    OK(snug_copy(source, target.tensor, &(snug_convert_options){.run = test_run()}));
+    check_values(target.tensor, VALUES(-1, -1, -1));
+}
+
 static void mappings_decode_a_missing_code_to_na(void) {
     const snug_tensor *genotypes = literal(SNUG_U2, SHAPE(4), VALUES(0, 1, 2, 3)).tensor;
     snug_mapping mapping = {.type = trial() % 2 ? SNUG_F32 : SNUG_F64,
@@ -161,6 +172,7 @@ const test_case mapping_cases[] = {
     CASE(mappings_are_translated_by_a_copy, 100),
     CASE(mappings_round_ties_to_even_and_count_clips, 10),
     CASE(mappings_give_unorm_and_snorm, 5),
+    CASE(mappings_take_the_other_code_for_minus_one, 2),
     CASE(mappings_decode_a_missing_code_to_na, 8),
     CASE(mappings_come_off_again, 50),
     CASE(mappings_count_towards_bytes, 1),

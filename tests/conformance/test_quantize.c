@@ -26,11 +26,11 @@ static range *finite_ranges(const sample *source, const exact *values, const int
     return ranges;
 }
 
-/* The most that rounding to a float type may lose. */
-static exact half_a_gap(snug_type type, exact value) {
-    if (isnan(value)) return 0; /* from a group of zeros */
-    const uint64_t code = encode(type, fabsl(value), false).code;
-    return (magnitude_of(type, code + 1) - magnitude_of(type, code)) / 2;
+/* The most that rounding a scaled value to a float type may lose. */
+static exact float_error(snug_type type, exact value, exact scale) {
+    if (bits_of(type) > 8) return fabsl(value) / 256;
+    const uint64_t code = encode(type, fabsl(value / scale), false).code;
+    return scale * (magnitude_of(type, code + 1) - magnitude_of(type, code)) / 2;
 }
 
 /* Holds an element to the fit that the header promises, and to the error that follows from it. */
@@ -44,9 +44,10 @@ static void check_fit(const sample *result, int64_t element, exact value, range 
                   : ((exact)own.most - own.least) / (highest_of(type) - mapping->has_missing);
     const exact slack = size * 8 * (mapping->type == SNUG_F64 ? DBL_EPSILON : FLT_EPSILON);
     if (symmetric) CHECK(offset_at(result, element) == 0);
-    if (step > 0 && !is_float(type) && bits_of(type) <= 32)
+    if (step > 0 && highest_of(type) <= UINT32_MAX)
         CHECK(fabsl(scale_at(result, element) - step) <= 2 * slack / highest_of(type));
-    const exact allowed = is_float(type) ? step * half_a_gap(type, value / step) : step / 2;
+    const exact allowed =
+        is_float(type) ? float_error(type, value, scale_at(result, element)) : step / 2;
     const exact decoded = value_at(result, element);
     if (!(fabsl(decoded - value) <= allowed + slack))
         FAIL("element %" PRId64 ": %.17Lg became %.17Lg, in a group from %.17g to %.17g", element,

@@ -45,7 +45,8 @@ static void expect_import(dl_managed *managed, int rank, const int64_t *shape,
     deletions = 0;
     assert_ok(snug_from_dlpack(managed, &tensor));
     assert_int_equal(snug_tensor_layout(tensor)->rank, rank);
-    if (rank > 0) assert_memory_equal(snug_tensor_layout(tensor)->shape, shape, 8 * rank);
+    if (rank > 0)
+        assert_memory_equal(snug_tensor_layout(tensor)->shape, shape, rank * sizeof *shape);
     assert_ok(snug_convert(tensor, SNUG_I64, NULL, &wide));
     assert_memory_equal(snug_tensor_data(wide), values, 8 * snug_tensor_count(wide));
     snug_tensor_release(wide);
