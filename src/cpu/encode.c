@@ -105,12 +105,15 @@ static void encode_by_table(snug_encoder *encoder, int64_t count, const double *
 
 /* ---- Missing codes ---- */
 
+/* On the scale of the codes, where SNORM's lowest stands for the one above it. */
 static double value_of_code(const snug_encoder *encoder, uint64_t code) {
     snug_local_vector local;
     double value;
     snug_read_f64(snug_local_vector_init(&local, &code, encoder->target->layout.type, 1), 0, 1,
                   &value);
-    return value;
+    const double least =
+        encoder->target->mapping.normalized ? -encoder->target->type->info.highest : -INFINITY;
+    return value < least ? least : value;
 }
 
 /* The nearest other code, for a real value that rounded to the missing one. */
