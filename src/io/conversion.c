@@ -88,20 +88,6 @@ void snug_conversion_close(snug_conversion *conversion) {
 
 /* ---- Converting ---------------------------------------------------------------------------- */
 
-/* Stops at the first difference, which real data shows at once. */
-static snug_status watch(snug_variety *variety, const snug_tensor *tensor) {
-    double values[1024];
-    for (int64_t done = 0, count; done < tensor->count && !variety->varies; done += count) {
-        count = snug_min(SNUG_COUNT_OF(values), tensor->count - done);
-        SNUG_TRY(snug_fetch(tensor, done, count, SNUG_F64, values, &(snug_tally){0}));
-        for (int64_t i = 0; i < count; i++) {
-            variety->varies |= islessgreater(values[i], variety->seen);
-            if (!isnan(values[i])) variety->seen = values[i];
-        }
-    }
-    return SNUG_OK;
-}
-
 /* A box cuts into blocks that run down an outer axis, so those are decoded. */
 static snug_status source_in_box(const snug_conversion *self, const snug_box *box,
                                  snug_tensor **piece) {
@@ -135,18 +121,15 @@ static snug_status convert_piece(snug_conversion *self, const snug_tensor *sourc
     options.allow_partial = true;
     SNUG_TRY(snug_copy(source, target, &options));
     self->clipped += report.clipped;
-    return options.report ? watch(&self->output, target) : SNUG_OK;
+    return options.report ? snug_variety_watch(&self->output, target) : SNUG_OK;
 }
 
 static snug_status finish(snug_conversion *self) {
     snug_tensor_release(self->fitted);
     self->fitted = NULL;
     snug_report *report = report_of(self->member);
-    if (!report) return SNUG_OK;
-    snug_variety input = {.seen = NAN};
-    if (!self->output.varies) SNUG_TRY(watch(&input, self->member->tensor));
-    *report = (snug_report){.clipped = self->clipped, .flattened = input.varies};
-    return SNUG_OK;
+    return report ? snug_report_fill(report, self->clipped, &self->output, self->member->tensor)
+                  : SNUG_OK;
 }
 
 snug_status snug_conversion_fill(snug_conversion *conversion, const snug_box *box,

@@ -3,12 +3,7 @@
 #define SNUG_IO_CONVERSION_H
 
 #include "io/box.h"
-
-/* Whether values differ, NaN aside. Start with `seen` as NaN. */
-typedef struct {
-    double seen;
-    bool varies;
-} snug_variety;
+#include "ops/convert.h"
 
 typedef struct {
     const snug_member *member; /* the caller's; NULL if there is nothing left to convert */

@@ -18,20 +18,24 @@ snug_status snug_fetch(const snug_tensor *tensor, int64_t first, int64_t count, 
     return snug_backend_for(&run, tensor)->transfer(&transfer, &run, tally);
 }
 
-/* Whether a tensor has two different values besides NaN. Real data answers at once. */
-static snug_status find_variety(const snug_tensor *tensor, bool *varies) {
-    enum { CHUNK = 1024 };
-    double values[CHUNK], seen = NAN;
-    *varies = false;
-    for (int64_t first = 0; first < tensor->count && !*varies; first += CHUNK) {
-        const int64_t count = snug_min(CHUNK, tensor->count - first);
-        snug_tally tally;
-        SNUG_TRY(snug_fetch(tensor, first, count, SNUG_F64, values, &tally));
+snug_status snug_variety_watch(snug_variety *variety, const snug_tensor *tensor) {
+    double values[1024];
+    for (int64_t done = 0, count; done < tensor->count && !variety->varies; done += count) {
+        count = snug_min(SNUG_COUNT_OF(values), tensor->count - done);
+        SNUG_TRY(snug_fetch(tensor, done, count, SNUG_F64, values, &(snug_tally){0}));
         for (int64_t i = 0; i < count; i++) {
-            if (isnan(seen)) seen = values[i];
-            *varies |= values[i] < seen || values[i] > seen;
+            variety->varies |= islessgreater(values[i], variety->seen);
+            if (!isnan(values[i])) variety->seen = values[i];
         }
     }
+    return SNUG_OK;
+}
+
+snug_status snug_report_fill(snug_report *report, int64_t clipped, const snug_variety *output,
+                             const snug_tensor *source) {
+    snug_variety input = {.seen = NAN};
+    if (!output->varies) SNUG_TRY(snug_variety_watch(&input, source));
+    *report = (snug_report){.clipped = clipped, .flattened = input.varies};
     return SNUG_OK;
 }
 
@@ -57,11 +61,9 @@ snug_status snug_run_transfer(const snug_transfer *transfer, const snug_run *run
     SNUG_TRY(snug_backend_for(run, transfer->target)->transfer(transfer, run, &tally));
     if (tally.refused > 0) return refusal(type, tally.refused);
     if (!report) return SNUG_OK;
-    bool output_varies, input_varies = false;
-    SNUG_TRY(find_variety(transfer->target, &output_varies));
-    if (!output_varies) SNUG_TRY(find_variety(transfer->source, &input_varies));
-    *report = (snug_report){.clipped = tally.clipped, .flattened = input_varies};
-    return SNUG_OK;
+    snug_variety output = {.seen = NAN};
+    SNUG_TRY(snug_variety_watch(&output, transfer->target));
+    return snug_report_fill(report, tally.clipped, &output, transfer->source);
 }
 
 snug_status snug_new_like(const snug_tensor *source, snug_type type, const snug_run *run,

@@ -12,6 +12,17 @@ snug_status snug_run_transfer(const snug_transfer *transfer, const snug_run *run
 snug_status snug_fetch(const snug_tensor *tensor, int64_t first, int64_t count, snug_type type,
                        void *values, snug_tally *tally);
 
+/* Whether two different values besides NaN have been seen. `seen` starts as NaN. */
+typedef struct {
+    double seen;
+    bool varies;
+} snug_variety;
+
+/* Stops at the first difference, which real data shows at once. */
+snug_status snug_variety_watch(snug_variety *variety, const snug_tensor *tensor);
+snug_status snug_report_fill(snug_report *report, int64_t clipped, const snug_variety *output,
+                             const snug_tensor *source);
+
 /* A new dense tensor with the source's shape, on the device that the call runs on. */
 snug_status snug_new_like(const snug_tensor *source, snug_type type, const snug_run *run,
                           snug_tensor **tensor);
