@@ -77,7 +77,6 @@ static bool is_short_header(const snug_outline *row, const snug_outline *values,
                             const snug_table_plan *plan) {
     const bool has_row_names = plan->label_column == 0 ||
                                (values->starts_quoted && !values->ends_quoted && row->ends_quoted);
-    /* One word above labels and a column of values is taken for the column's name. */
     return has_row_names && row->cells == plan->end - 1 && row->cells < values->cells;
 }
 
@@ -100,7 +99,7 @@ static void take_header(const snug_outline *row, const snug_outline *values,
     plan->header = row->place;
     plan->header_is_short = is_short_header(row, values, plan);
     if (plan->header_is_short) {
-        plan->label_column = 0;
+        plan->first = plan->label_column = 0;
         return;
     }
     if (has_empty_corner(row, plan)) plan->label_column = plan->first;
@@ -188,16 +187,33 @@ static snug_status find_titles(const snug_outline *top, row_range *body, snug_he
                      (long long)body->begin->cells);
 }
 
-/* Lines such as "Year,2024,," pass for values, until a longer row of words follows them. */
+/* Lines such as "Year,2024" pass for values, until a row of words follows that is longer than they
+ * are, or that is above rows with no label. */
 static const snug_outline *skip_settings(row_range rows) {
     int64_t longest = 0;
     for (const snug_outline *row = rows.begin; row + 1 < rows.end; row++) {
-        if (row->first_kind != SNUG_CELL_WORD) break;
+        const bool is_lone_first_cell = row == rows.begin && row->filled_to == 1;
+        if (row->first_kind != SNUG_CELL_WORD && !is_lone_first_cell) break;
         const bool is_words = !snug_outline_has_values(row) && row->last_kind == SNUG_CELL_WORD;
-        if (is_words && row > rows.begin && row->filled_to > longest) return row;
+        const bool tops_numbers =
+            row == rows.begin + 1 && row->filled_to > 1 && row[1].count[SNUG_CELL_WORD] == 0;
+        if (is_words && row > rows.begin && (row->filled_to > longest || tops_numbers)) return row;
         longest = snug_max(longest, row->filled_to);
     }
     return rows.begin;
+}
+
+/* Under another header, a label beside words is as likely to be a row with faulty values. */
+static snug_status check_only_header(const snug_outline *top, const snug_outline *names,
+                                     const snug_outline *values, const snug_table_plan *plan) {
+    if (names == top || plan->label_column == SNUG_NO_LABELS || plan->delimiter == ' ' ||
+        kind_at(names, plan->label_column) != SNUG_CELL_WORD || names[-1].cells != names->cells ||
+        names[-1].filled_to != names->filled_to || !names_columns(names - 1, values, plan))
+        return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_FORMAT,
+                     "line %lld has text for values, or is a second header: write NA for a missing "
+                     "value, or take it as the header with --header",
+                     line_of(names));
 }
 
 /* The nearest header of words above the values, or NULL. */
@@ -214,13 +230,15 @@ snug_status snug_find_body(const snug_sample *sample, snug_header header, snug_t
     body.begin = skip_settings(body);
     const int64_t cells = usual_cells(body);
     if (cells == 0)
-        return SNUG_FAIL(SNUG_ERROR_FORMAT, "there is no row of numbers%s",
+        return SNUG_FAIL(SNUG_ERROR_FORMAT,
+                         "there is no row of numbers%s: is --delimiter needed, or wrong?",
                          sample->count == SNUG_SAMPLE_ROWS ? " near the top" : "");
     while (body.begin->cells != cells || !snug_outline_has_values(body.begin)) body.begin++;
     find_columns(body, plan);
 
     const snug_outline *names = find_header(top, body.begin, plan);
     if (names) {
+        if (header == SNUG_HEADER_AUTO) SNUG_TRY(check_only_header(top, names, body.begin, plan));
         if (header != SNUG_HEADER_NO) take_header(names, body.begin, plan);
         body.begin = names + 1;
     } else {

@@ -92,6 +92,16 @@ def test_a_form_gives_the_clean_result(read, form):
     assert_same_bits(read(FORMS[form]), np.array(CLEAN))
 
 
+@pytest.mark.parametrize("top", ["Results, 2024\nx,y", "2024\nx,y", "Results, final\nx,y"])
+@pytest.mark.parametrize("delimiter", [",", " "])
+def test_a_title_may_look_like_a_row(write, top, delimiter):
+    assert write(f"{top}\n1,2\n3,4\n".replace(",", delimiter)) == "x,y\n1,2\n3,4\n"
+
+
+def test_row_names_may_all_be_empty(write):
+    assert write('"a"\n"" 7\n') == '"",a\n"",7\n'
+
+
 def test_forms_combine(read):
     chance = random.Random(1)
     for _ in range(100):
@@ -166,6 +176,7 @@ AMBIGUOUS = [
     ("id,10,20\n1,2,3\n", "line 1 may be a header", {"--header": [[1, 2, 3]]}),
     (",7\n1,2\n", "first cell is empty", {"--header": [[2]], "--no-header": [[NA, 7], [1, 2]]}),
     ("0,1\n.5,2\n", "from 0", {"--header": [[0.5, 2]], "--no-header": [[0, 1], [0.5, 2]]}),
+    ("id,x\nann,absent\nbo,1\n", "line 2 has text for values", {"--header": [[1]]}),
     ("land,2020,2021\nx,1,2\n", "years", {"--header": [[1, 2]]}),
     ("a,b,c\n1.5,2\n", "line 1 has 3 cells but line 2 has 2", {"--no-header": [[1.5, 2]]}),
     ("9007199254740993\nNA\n", "line 2 rules out", {"--as f64": [[2.0**53], [NA]]}),
@@ -191,6 +202,7 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(convert, read, text
         ("1;2\n3;4;5\n6;7\n", "line 2, which starts with '3', has 3 cells"),
         ('"a\nb",c,d\n1,2,3\n4,five,6\n', "line 4, column 2: 'five' is not a number"),
         ("a,b\n1,2\nX,3\n4,5\n", "line 3, column 1: 'X' is not a number"),
+        ("a,1\nb,oops\nc,3\n", "line 2, column 2: 'oops' is not a number"),
         ("a,b\n1,oops\n2,3\n", "line 2, column 2: 'oops' is not a number"),
         ("a,b\n$5,1\n$6,2\n", "line 2, column 1: '$5' is not a number"),
         ("a,b\n1,5 kg\n2,6 kg\n", "line 2, column 2: '5 kg' is not a number"),
