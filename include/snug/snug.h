@@ -413,7 +413,8 @@ typedef enum snug_header {
 typedef struct snug_open_options {
     snug_run run; /* kept for loading compressed members: its context must outlive the file */
     /* For a file that does not say: an .npy of opaque elements needs it, and a table of text is
-     * read as it. By default a table is i64 or u64 if that holds every cell exactly, else f64. */
+     * read as it. By default a table is i64 or u64 if its cells are written as integers, else f64.
+     */
     snug_type type;
     /* For a table of text. Zero works each out from the file, or fails if it is ambiguous. */
     snug_header header;
