@@ -33,9 +33,7 @@ static inline words round_to_halves(floats values) {
     return codes;
 }
 
-/* Only blocks store codes this way here, and theirs are bytes. */
-static inline void store_codes(int bits, uint8_t *bytes, words codes) {
-    (void)bits;
+static inline void store_bytes(uint8_t *bytes, words codes) {
     for (int lane = 0; lane < LANES; lane++) bytes[lane] = (uint8_t)codes[lane];
 }
 

@@ -3,6 +3,7 @@
 
 #include "cpu/bits.h"
 #include "cpu/codes.h"
+#include "cpu/floats.h"
 #include "cpu/pool.h"
 #include "cpu/values.h"
 #include "snug/number.h"
@@ -11,9 +12,9 @@
 #include <string.h>
 
 enum {
-    TASK_ELEMENTS = 64 * SNUG_TILE,
-    UNCACHED_ELEMENTS = 4 << 20,
-    SEAM_ELEMENTS = 8 /* at least a byte's worth of any type */
+    SMALL_TASK = 64 * SNUG_TILE,
+    LARGE_TASK = 1024 * SNUG_TILE, /* each task starts with nothing prefetched */
+    SEAM_ELEMENTS = 8              /* at least a byte's worth of any type */
 };
 
 /* Makes the target's dense codes for the tile that starts `done` elements into a transfer. */
@@ -26,22 +27,11 @@ static void recode_same(const snug_transfer *transfer, int64_t done, int64_t cou
     snug_codes_gather(transfer->source, transfer->source_first + done, count, codes);
 }
 
-/* Where an f32 tensor's values can be used as an array; else NULL. */
-static float *floats_in_place(const snug_tensor *tensor, int64_t first, int64_t count,
-                              size_t alignment) {
-    if (tensor->layout.type != SNUG_F32 || tensor->mapped) return NULL;
-    void *values = snug_codes_in_place(tensor, first, count);
-    return (uintptr_t)values % alignment == 0 ? values : NULL;
-}
-
 static void recode_by_f32(const snug_transfer *transfer, int64_t done, int64_t count,
                           snug_encoder *encoder, uint8_t *codes) {
-    const int64_t first = transfer->source_first + done;
-    const float *values = floats_in_place(transfer->source, first, count, sizeof(float));
-    snug_tile decoded;
-    if (!values) snug_read_f32(transfer->source, first, count, decoded.f32);
-    snug_encode_f32(encoder, transfer->target_first + done, count, values ? values : decoded.f32,
-                    codes);
+    snug_tile values;
+    snug_read_f32(transfer->source, transfer->source_first + done, count, values.f32);
+    snug_encode_f32(encoder, transfer->target_first + done, count, values.f32, codes);
 }
 
 static void recode_by_f64(const snug_transfer *transfer, int64_t done, int64_t count,
@@ -122,70 +112,42 @@ static recoder choose_recoder(const snug_transfer *transfer) {
 typedef struct {
     const snug_transfer *transfer;
     recoder recode;
+    int64_t task_elements;
     int64_t seam; /* elements at the start of each task that wait until the threads are done */
     _Atomic int64_t clipped, refused;
 } transfer_job;
 
-/* A large target bypasses the caches, which saves reading its old bytes. */
-static bool bypasses_caches(const snug_transfer *transfer, const void *place) {
-    return transfer->count >= UNCACHED_ELEMENTS && (uintptr_t)place % 16 == 0 &&
-           snug_cpu_kernels()->fence_stores;
+static void transfer_tiles(const transfer_job *job, int64_t from, int64_t to,
+                           snug_encoder *encoder) {
+    const snug_transfer *transfer = job->transfer;
+    const snug_tensor *target = transfer->target;
+    snug_tile scratch;
+    for (int64_t done = from; done < to; done += SNUG_TILE) {
+        const int64_t first = transfer->target_first + done, count = snug_min(SNUG_TILE, to - done);
+        const bool whole_bytes = snug_type_bits(&target->type->info, count) % 8 == 0;
+        uint8_t *place =
+            whole_bytes && !transfer->dry_run ? snug_codes_in_place(target, first, count) : NULL;
+        job->recode(transfer, done, count, encoder, place ? place : scratch.bytes);
+        if (!place && !transfer->dry_run) snug_codes_scatter(target, first, count, scratch.bytes);
+    }
 }
 
 static void transfer_range(transfer_job *job, int64_t from, int64_t to) {
-    const snug_kernels *kernels = snug_cpu_kernels();
     const snug_transfer *transfer = job->transfer;
-    const snug_tensor *target = transfer->target;
-    const snug_codec_id codec =
-        snug_type_encoder(target->layout.type, transfer->no_saturation, transfer->e8m0_rounding);
-    snug_encoder encoder = {target, &kernels->codecs[codec], transfer->truncate, {0}};
-    snug_tile scratch;
-    bool bypassed = false;
-    for (int64_t done = from; done < to; done += SNUG_TILE) {
-        const int64_t first = transfer->target_first + done, count = snug_min(SNUG_TILE, to - done);
-        const int64_t bits = snug_type_bits(&target->type->info, count);
-        uint8_t *place =
-            bits % 8 == 0 && !transfer->dry_run ? snug_codes_in_place(target, first, count) : NULL;
-        const bool bypass = place && bypasses_caches(transfer, place);
-        job->recode(transfer, done, count, &encoder, place && !bypass ? place : scratch.bytes);
-        if (bypass) kernels->copy_past_cache(place, scratch.bytes, bits / 8);
-        if (!place && !transfer->dry_run) snug_codes_scatter(target, first, count, scratch.bytes);
-        bypassed |= bypass;
-    }
-    if (bypassed) kernels->fence_stores();
+    const snug_codec_id codec = snug_type_encoder(transfer->target->layout.type,
+                                                  transfer->no_saturation, transfer->e8m0_rounding);
+    snug_encoder encoder = {
+        transfer->target, &snug_cpu_kernels()->codecs[codec], transfer->truncate, {0}};
+    transfer_tiles(job, snug_transfer_floats(transfer, from, to, &encoder), to, &encoder);
     job->clipped += encoder.tally.clipped;
     job->refused += encoder.tally.refused;
 }
 
-/* Decodes straight into a dense f32 target, if there is one. */
-static bool decode_range(const snug_transfer *transfer, int64_t from, int64_t to) {
-    const snug_tensor *source = transfer->source;
-    float *values =
-        floats_in_place(transfer->target, transfer->target_first + from, to - from, sizeof(float));
-    if (!values || transfer->dry_run || !snug_tensor_fits_f32(source)) return false;
-    const snug_kernels *kernels = snug_cpu_kernels();
-    const snug_codec *codec = &kernels->codecs[source->type->codec];
-    const int64_t first = transfer->source_first + from;
-    const bool may_bypass = bypasses_caches(transfer, values) && codec->decode_past_cache &&
-                            !source->mapped && (first | to) % source->type->info.block_length == 0;
-    const uint8_t *codes = may_bypass ? snug_codes_in_place(source, first, to - from) : NULL;
-    if (!codes) {
-        snug_read_f32(source, first, to - from, values);
-        return true;
-    }
-    for (int64_t done = 0; done < to - from; done += SNUG_TILE)
-        codec->decode_past_cache(&source->type->info,
-                                 codes + snug_type_bits(&source->type->info, done) / 8,
-                                 snug_min(SNUG_TILE, to - from - done), values + done);
-    kernels->fence_stores();
-    return true;
-}
-
 static snug_status transfer_task(void *context, int64_t task, const snug_worker *worker) {
     transfer_job *job = context;
-    const int64_t from = task * TASK_ELEMENTS;
-    const int64_t to = snug_min(from + TASK_ELEMENTS, job->transfer->count);
-    if (!decode_range(job->transfer, from, to)) transfer_range(job, from + job->seam, to);
+    const int64_t from = task * job->task_elements;
+    const int64_t to = snug_min(from + job->task_elements, job->transfer->count);
+    transfer_range(job, snug_min(from + job->seam, to), to);
     return snug_advance(worker, to - from);
 }
 
@@ -209,7 +171,8 @@ static bool ascends(const snug_walk *walk) {
 snug_status snug_cpu_transfer(const snug_transfer *transfer, const snug_run *run,
                               snug_tally *tally) {
     transfer_job job = {.transfer = transfer, .recode = choose_recoder(transfer)};
-    const int64_t tasks = snug_divide_up(transfer->count, TASK_ELEMENTS);
+    job.task_elements = transfer->count / LARGE_TASK < 32 ? SMALL_TASK : LARGE_TASK;
+    const int64_t tasks = snug_divide_up(transfer->count, job.task_elements);
     snug_work work = {transfer_task, &job, tasks, snug_worker_count(run, tasks),
                       (double)transfer->count};
     if (work.workers > 1 && tasks_may_share_bytes(transfer)) {
@@ -221,7 +184,7 @@ snug_status snug_cpu_transfer(const snug_transfer *transfer, const snug_run *run
     }
     const snug_status status = snug_parallel(&work, run);
     for (int64_t from = 0; job.seam && status == SNUG_OK && from < transfer->count;
-         from += TASK_ELEMENTS)
+         from += job.task_elements)
         transfer_range(&job, from, snug_min(from + job.seam, transfer->count));
     *tally = (snug_tally){job.clipped, job.refused};
     return status;

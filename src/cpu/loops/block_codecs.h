@@ -3,7 +3,7 @@
  *   greatest_of_pairs(a, b)                   of lanes 0 and 1, 2 and 3, ... of a, then of b
  *   any_lane(lanes)                           whether one is not zero
  *   round_to_halves(values)                   their f16 codes
- *   store_codes(bits, bytes, codes)           LANES codes, densely
+ *   store_bytes(bytes, codes)                 the low byte of each lane
  *
  * The encoders give the bytes of ggml's reference encoders, so their arithmetic follows it step by
  * step. Each works through a tile in passes: measure every block, scale them all at once, then
@@ -23,6 +23,9 @@ SNUG_SPECIALISE void greatest_of_blocks(const float *values, int64_t blocks, int
 #pragma GCC unroll 16
         for (int b = 0; b < LANES; b++) {
             const float *block = values + snug_min(first + b, blocks - 1) * BLOCK;
+            /* Keeps memory busy in this pass too, with a quarter of a later tile's lines. */
+            if (b % 2 == 0)
+                prefetch_ahead(values + (flip ? SNUG_TILE / 4 : 0) + (first + b) * (BLOCK / 4));
             folded[b] = (load_words(block) & mask) ^ flip;
 #pragma GCC unroll 8
             for (int i = LANES; i < BLOCK; i += LANES)
@@ -107,14 +110,14 @@ static inline void measure_ranges(const float *values, int64_t blocks, block_sca
 
 /* ---- Writing codes ---- */
 
-/* Truncates towards zero. What a refused block gives is made to fit too. */
+/* Truncates what is not negative. A refused block's NaN has a sign or not, so both go to `top`. */
 static inline words truncate_to(floats values, float top) {
     const words magnitudes = least_words(magnitudes_of(values), (words)repeat_float(top));
     return __builtin_convertvector((floats)magnitudes, words);
 }
 
 static inline void store_nibbles(uint8_t *qs, words low, words high) {
-    store_codes(8, qs, low | high << 4);
+    store_bytes(qs, low | high << 4);
 }
 
 static inline uint32_t lanes_below_16(words codes) {
@@ -186,7 +189,7 @@ static void encode_q8_0(const snug_type_info *type, const float *restrict values
             const words magnitude =
                 truncate_to((floats)magnitudes_of(scaled) + 0x1.FFFFFEp-2f, 127);
             const words negative = (words)scaled >> 31;
-            store_codes(8, out[b].qs + i, ((magnitude ^ negative) - negative) & 0xFF);
+            store_bytes(out[b].qs + i, ((magnitude ^ negative) - negative) & 0xFF);
         }
     }
 }

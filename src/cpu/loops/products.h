@@ -131,7 +131,7 @@ SNUG_SPECIALISE void stream_loop(recipe how, const snug_stream *stream, const in
         running_row running = {0};
         for (int64_t v = 0; v < last; v++, upcoming += upcoming_step) {
             /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the data */
-            __builtin_prefetch((const void *)upcoming, 0, 2);
+            __builtin_prefetch((const void *)upcoming);
             stream_step(how, &running, load_words(row + v * vector_bytes), stream->centre, query,
                         v * LANES);
         }

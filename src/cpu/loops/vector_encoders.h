@@ -1,10 +1,12 @@
-/* Encoders that work a vector at a time, on what block_codecs.h asks the including file for. */
+/* Encoders that work four vectors at a time. Besides what block_codecs.h asks for, the including
+ * file defines store_four(bits, bytes, codes), which packs four vectors of codes. */
 
 typedef void (*plain_encoder)(const snug_type_info *, const float *, int64_t, uint8_t *,
                               snug_tally *);
 
 typedef struct {
     floats lowest, highest;
+    words mask;
 } limits;
 
 /* Takes finite values, and takes 1 from *kept for each that it clips. */
@@ -13,15 +15,21 @@ typedef words (*encode_step)(floats values, limits range, words *kept);
 SNUG_SPECIALISE void encode_vectors(encode_step step, int bits, plain_encoder plain,
                                     const snug_type_info *type, const float *values, int64_t count,
                                     uint8_t *codes, snug_tally *tally) {
-    const limits range = {repeat_float((float)type->lowest), repeat_float((float)type->highest)};
+    enum { STEP = 4 * LANES };
+    const limits range = {repeat_float((float)type->lowest), repeat_float((float)type->highest),
+                          repeat_word((1 << bits) - 1)};
     words largest = {0}, kept = {0};
     int64_t done = 0;
-    for (; done + LANES <= count; done += LANES) {
-        prefetch_ahead(values + done);
-        const floats lanes = load_floats(values + done);
-        largest = greatest_words(largest, magnitudes_of(lanes));
-        const words wide = step(lanes, range, &kept);
-        store_codes(bits, codes + done * bits / 8, bits < 16 ? wide & ((1 << bits) - 1) : wide);
+    for (; done + STEP <= count; done += STEP) {
+        words four[4];
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < STEP; i += LANES) {
+            if (i * sizeof(float) % SNUG_LINE_BYTES == 0) prefetch_ahead(values + done + i);
+            const floats lanes = load_floats(values + done + i);
+            largest = greatest_words(largest, magnitudes_of(lanes));
+            four[i / LANES] = step(lanes, range, &kept);
+        }
+        store_four(bits, codes + done * bits / 8, four);
     }
     if (any_lane(largest >= INFINITY_BITS))
         done = 0;
@@ -36,7 +44,7 @@ static inline words integer_codes(floats values, limits range, words *kept) {
     const words code = least_words(greatest_words(rounded, (words)(range.lowest + ROUNDER)),
                                    (words)(range.highest + ROUNDER));
     *kept += code != rounded;
-    return code & 0xFFFF;
+    return code & range.mask;
 }
 
 static inline words bool_codes(floats values, limits range, words *kept) {
@@ -57,7 +65,8 @@ static inline words bf16_codes(floats values, limits range, words *kept) {
     return (words)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
 }
 
-/* An addition does the rounding: next to the anchor, floats are spaced as the value's binade is. */
+/* An addition does the rounding: next to the anchor, floats are spaced as the value's binade is.
+ * The anchor's low bits count the codes below that binade, so the sum's low bits are the code. */
 SNUG_SPECIALISE words minifloat_codes(int exponent_bits, int mantissa_bits, float most,
                                       floats values, limits range, words *kept) {
     const int dropped = 23 - mantissa_bits;
@@ -65,10 +74,12 @@ SNUG_SPECIALISE words minifloat_codes(int exponent_bits, int mantissa_bits, floa
     *kept += (floats)magnitudes_of(values) > most;
     const words magnitude = least_words(magnitudes_of(values), (words)range.highest);
     const words binade = greatest_words(magnitude & INFINITY_BITS, least_binade);
-    const words anchor = binade + (dropped << 23);
-    const words steps = (words)((floats)magnitude + (floats)anchor) - anchor;
-    const words sign = (words)values >> 31 & 1 << (exponent_bits + mantissa_bits);
-    return (steps + ((binade - least_binade) >> dropped)) | sign;
+    const words anchor =
+        binade + (binade >> dropped) + ((dropped << 23) - (least_binade >> dropped));
+    const words sum = (words)((floats)magnitude + (floats)anchor);
+    const int width = exponent_bits + mantissa_bits;
+    const words sign_and_more = (words)((unsigned_words)values >> (31 - width));
+    return sign_and_more ^ ((sign_and_more ^ sum) & ((1 << width) - 1));
 }
 
 static inline words e2m1_codes(floats values, limits range, words *kept) {

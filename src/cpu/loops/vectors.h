@@ -36,7 +36,7 @@ static inline words shift_left(words lanes, int bits) {
 /* Asks for the memory that a scan from here will soon reach. It need not exist. */
 static inline void prefetch_ahead(const void *memory) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    __builtin_prefetch((const void *)((uintptr_t)memory + 8192), 0, 2);
+    __builtin_prefetch((const void *)((uintptr_t)memory + 8192));
 }
 
 static inline float total_floats(floats lanes) {

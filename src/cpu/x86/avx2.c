@@ -64,13 +64,32 @@ SNUG_SPECIALISE words load_codes(int bits, const uint8_t *bytes) {
     return load_narrow_codes(bits, bytes);
 }
 
-SNUG_SPECIALISE void store_codes(int bits, uint8_t *bytes, words codes) {
+static inline void store_bytes(uint8_t *bytes, words codes) {
     const __m128i shorts = _mm_packus_epi32(_mm256_castsi256_si128((__m256i)codes),
                                             _mm256_extracti128_si256((__m256i)codes, 1));
-    if (bits == 16)
-        _mm_storeu_si128((void *)bytes, shorts);
-    else
-        store_byte_codes(bits, bytes, _mm_packus_epi16(shorts, shorts));
+    _mm_storeu_si64(bytes, _mm_packus_epi16(shorts, shorts));
+}
+
+/* Packing works within each half of a register, and the permutations undo that. */
+SNUG_SPECIALISE void store_four(int bits, uint8_t *bytes, const words *codes) {
+    const __m256i first = _mm256_packus_epi32((__m256i)codes[0], (__m256i)codes[1]);
+    const __m256i second = _mm256_packus_epi32((__m256i)codes[2], (__m256i)codes[3]);
+    if (bits == 16) {
+        store_words(bytes, (words)_mm256_permute4x64_epi64(first, 0xD8));
+        store_words(bytes + sizeof(words), (words)_mm256_permute4x64_epi64(second, 0xD8));
+        return;
+    }
+    const words order = lane_numbers() % 2 * 4 + lane_numbers() / 2;
+    __m256i packed =
+        _mm256_permutevar8x32_epi32(_mm256_packus_epi16(first, second), (__m256i)order);
+    if (bits == 1)
+        packed = (__m256i)repeat_word(_mm256_movemask_epi8(_mm256_slli_epi16(packed, 7)));
+#pragma GCC unroll 2
+    for (int width = bits; bits > 1 && width < 8; width *= 2) { /* joins neighbours */
+        packed = _mm256_maddubs_epi16(packed, _mm256_set1_epi16((int16_t)(1 | 1 << (8 + width))));
+        packed = _mm256_permute4x64_epi64(_mm256_packus_epi16(packed, packed), 0xD8);
+    }
+    memcpy(bytes, &packed, sizeof packed * bits / 8);
 }
 
 static inline floats load_halves(const uint8_t *bytes) {

@@ -52,11 +52,29 @@ SNUG_SPECIALISE words load_codes(int bits, const uint8_t *bytes) {
     return (words)(pairs | _mm512_slli_epi64(pairs, 28)) & 15;
 }
 
-SNUG_SPECIALISE void store_codes(int bits, uint8_t *bytes, words codes) {
-    if (bits == 16)
-        _mm256_storeu_si256((void *)bytes, _mm512_cvtepi32_epi16((__m512i)codes));
-    else
-        store_byte_codes(bits, bytes, _mm512_cvtepi32_epi8((__m512i)codes));
+static inline void store_bytes(uint8_t *bytes, words codes) {
+    _mm_storeu_si128((void *)bytes, _mm512_cvtepi32_epi8((__m512i)codes));
+}
+
+/* Packing works within each quarter of a register, and the permutations undo that. */
+SNUG_SPECIALISE void store_four(int bits, uint8_t *bytes, const words *codes) {
+    const __m512i first = _mm512_packus_epi32((__m512i)codes[0], (__m512i)codes[1]);
+    const __m512i second = _mm512_packus_epi32((__m512i)codes[2], (__m512i)codes[3]);
+    if (bits == 16) {
+        const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+        store_words(bytes, (words)_mm512_permutexvar_epi64(order, first));
+        store_words(bytes + sizeof(words), (words)_mm512_permutexvar_epi64(order, second));
+        return;
+    }
+    const words order = lane_numbers() % 4 * 4 + lane_numbers() / 4;
+    __m512i packed = _mm512_permutexvar_epi32((__m512i)order, _mm512_packus_epi16(first, second));
+    if (bits == 1) packed = _mm512_set1_epi64((int64_t)_mm512_test_epi8_mask(packed, packed));
+#pragma GCC unroll 2
+    for (int width = bits; bits > 1 && width < 8; width *= 2) { /* joins neighbours */
+        packed = _mm512_maddubs_epi16(packed, _mm512_set1_epi16((int16_t)(1 | 1 << (8 + width))));
+        packed = _mm512_zextsi256_si512(_mm512_cvtepi16_epi8(packed));
+    }
+    memcpy(bytes, &packed, sizeof packed * bits / 8);
 }
 
 static inline floats load_halves(const uint8_t *bytes) {

@@ -1,15 +1,5 @@
 /* What AVX2 and AVX-512 share in moving narrow codes. */
 
-/* Stores the first LANES bytes of `codes`, densely. */
-SNUG_SPECIALISE void store_byte_codes(int bits, uint8_t *bytes, __m128i codes) {
-    if (bits == 1) codes = _mm_cvtsi32_si128(_mm_movemask_epi8(_mm_slli_epi16(codes, 7)));
-    for (int width = bits; bits > 1 && width < 8; width *= 2) { /* joins neighbours */
-        codes = _mm_maddubs_epi16(codes, _mm_set1_epi16((int16_t)(1 | 1 << (8 + width))));
-        codes = _mm_packus_epi16(codes, codes);
-    }
-    memcpy(bytes, &codes, (size_t)LANES * bits / 8);
-}
-
 /* Up to 32 bits of codes, one to a lane. */
 SNUG_SPECIALISE words load_narrow_codes(int bits, const uint8_t *bytes) {
     int32_t packed = 0;
