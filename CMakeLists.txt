@@ -38,7 +38,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/core/*.c src/ops/*.c src/search/
 add_library(snug_objects OBJECT ${sources})
 target_include_directories(snug_objects PRIVATE include src)
 set(snug_libraries Threads::Threads m)
-include(src/io/io.cmake OPTIONAL) # adds to snug_objects and snug_libraries
+include(src/io/io.cmake) # adds to snug_objects and snug_libraries
 
 add_library(snug STATIC $<TARGET_OBJECTS:snug_objects>)
 add_library(snug_shared SHARED $<TARGET_OBJECTS:snug_objects>)
@@ -48,11 +48,11 @@ foreach(library snug snug_shared)
   target_link_libraries(${library} PRIVATE ${snug_libraries})
 endforeach()
 
-include(cli/cli.cmake OPTIONAL)
+include(cli/cli.cmake)
 if(SNUG_DEVELOP)
   enable_testing()
-  include(tests/tests.cmake OPTIONAL)
-  include(tests/fuzz/fuzz.cmake OPTIONAL)
-  include(examples/examples.cmake OPTIONAL)
-  include(bench/bench.cmake OPTIONAL)
+  include(tests/tests.cmake)
+  include(tests/fuzz/fuzz.cmake)
+  include(examples/examples.cmake)
+  include(bench/bench.cmake)
 endif()
