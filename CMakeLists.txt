@@ -43,6 +43,9 @@ include(src/io/io.cmake) # adds to snug_objects and snug_libraries
 add_library(snug STATIC $<TARGET_OBJECTS:snug_objects>)
 add_library(snug_shared SHARED $<TARGET_OBJECTS:snug_objects>)
 set_target_properties(snug_shared PROPERTIES OUTPUT_NAME snug)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux) # the pool's threads outlive dlclose
+  target_link_options(snug_shared PRIVATE LINKER:-z,nodelete)
+endif()
 foreach(library snug snug_shared)
   target_include_directories(${library} PUBLIC include)
   target_link_libraries(${library} PRIVATE ${snug_libraries})

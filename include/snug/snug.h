@@ -296,7 +296,7 @@ typedef enum snug_rounding {
 /* Narrowing rounds once, to nearest even; blocks are encoded as ggml does it. f16, bf16 and f32
  * overflow to infinity and the other types saturate. NaN is an error for a type with neither NaN
  * nor a missing code, and so is infinity for a block type. Between equal types without mappings,
- * codes are copied as they are. */
+ * codes are copied as they are, unless blocks must change axis. */
 typedef struct snug_convert_options {
     snug_run run;
     snug_report *report;         /* filled in on success */

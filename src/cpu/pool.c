@@ -72,15 +72,18 @@ static void stop(job *work, snug_status status, const char *message) {
         memcpy(work->message, message, strlen(message) + 1);
 }
 
-static void report_progress(job *work) {
+static void report(job *work, double done) {
     const snug_run *run = work->run;
-    if (!run->progress || work->status != SNUG_OK) return;
+    if (run->progress && work->status == SNUG_OK && !run->progress(run->progress_context, done))
+        stop(work, SNUG_CANCELLED, "cancelled by the progress callback");
+}
+
+static void report_progress(job *work) {
+    if (!work->run->progress) return;
     const int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     if (now_ns < work->next_report_ns) return;
     work->next_report_ns = now_ns + REPORT_INTERVAL_NS;
-    const double units = work->work->units, done = (double)work->units_done;
-    if (!run->progress(run->progress_context, units > 0 ? done / units : 0))
-        stop(work, SNUG_CANCELLED, "cancelled by the progress callback");
+    report(work, work->work->units > 0 ? (double)work->units_done / work->work->units : 0);
 }
 
 snug_status snug_advance(const snug_worker *worker, int64_t units) {
@@ -187,8 +190,7 @@ snug_status snug_parallel(const snug_work *work, const snug_run *run) {
     if (work->workers > 1) post(&running);
     run_tasks(&running, 0);
     if (work->workers > 1) wait_for_helpers(&running);
-    if (running.status != SNUG_OK)
-        return SNUG_FAIL((snug_status)running.status, "%s", running.message);
-    if (run->progress) run->progress(run->progress_context, 1); /* too late to cancel */
-    return SNUG_OK;
+    report(&running, 1);
+    if (running.status == SNUG_OK) return SNUG_OK;
+    return SNUG_FAIL((snug_status)running.status, "%s", running.message);
 }

@@ -75,7 +75,7 @@ static snug_status plan_quantized(const snug_member *member, snug_tensor **resul
 
 snug_status snug_conversion_plan(const snug_member *member, int threads,
                                  snug_conversion *conversion) {
-    *conversion = (snug_conversion){.member = member, .threads = threads, .output.seen = NAN};
+    *conversion = (snug_conversion){.member = member, .threads = threads};
     if (member->tensor->count == 0) return convert_empty(conversion);
     if (member->quantize) return plan_quantized(member, &conversion->result);
     return placeholder(member->type, &member->tensor->layout, &conversion->result);

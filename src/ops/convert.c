@@ -3,14 +3,16 @@
 
 #include "core/error.h"
 #include "ops/devices.h"
+#include "snug/number.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 snug_status snug_fetch(const snug_tensor *tensor, int64_t first, int64_t count, snug_type type,
                        void *values, snug_tally *tally) {
     snug_local_vector local;
-    const snug_run run = {0};
+    const snug_run run = {.threads = 1};
     const snug_transfer transfer = {.source = tensor,
                                     .target = snug_local_vector_init(&local, values, type, count),
                                     .source_first = first,
@@ -18,14 +20,24 @@ snug_status snug_fetch(const snug_tensor *tensor, int64_t first, int64_t count, 
     return snug_backend_for(&run, tensor)->transfer(&transfer, &run, tally);
 }
 
+/* Compares bit patterns: of f64 values, or of integers that f64 would round together. */
 snug_status snug_variety_watch(snug_variety *variety, const snug_tensor *tensor) {
-    double values[1024];
+    const bool as_reals = tensor->mapped || tensor->type->precision <= 53;
+    const uint64_t magnitude = as_reals ? INT64_MAX : UINT64_MAX;
+    const uint64_t largest = as_reals ? snug_f64_bits(INFINITY) : UINT64_MAX;
+    uint64_t codes[1024];
     for (int64_t done = 0, count; done < tensor->count && !variety->varies; done += count) {
-        count = snug_min(SNUG_COUNT_OF(values), tensor->count - done);
-        SNUG_TRY(snug_fetch(tensor, done, count, SNUG_F64, values, &(snug_tally){0}));
-        for (int64_t i = 0; i < count; i++) {
-            variety->varies |= islessgreater(values[i], variety->seen);
-            if (!isnan(values[i])) variety->seen = values[i];
+        count = snug_min(SNUG_COUNT_OF(codes), tensor->count - done);
+        SNUG_TRY(snug_fetch(tensor, done, count, as_reals ? SNUG_F64 : tensor->layout.type, codes,
+                            &(snug_tally){0}));
+        /* A constant stretch needs only its first value looked at. */
+        const bool constant = memcmp(codes, codes + 1, (count - 1) * sizeof *codes) == 0;
+        for (int64_t i = 0; i < (constant ? 1 : count); i++) {
+            if ((codes[i] & magnitude) > largest) continue;            /* NaN */
+            const uint64_t code = codes[i] & magnitude ? codes[i] : 0; /* -0 is 0 */
+            variety->varies |= variety->started && code != variety->seen;
+            variety->started = true;
+            variety->seen = code;
         }
     }
     return SNUG_OK;
@@ -33,7 +45,7 @@ snug_status snug_variety_watch(snug_variety *variety, const snug_tensor *tensor)
 
 snug_status snug_report_fill(snug_report *report, int64_t clipped, const snug_variety *output,
                              const snug_tensor *source) {
-    snug_variety input = {.seen = NAN};
+    snug_variety input = {0};
     if (!output->varies) SNUG_TRY(snug_variety_watch(&input, source));
     *report = (snug_report){.clipped = clipped, .flattened = input.varies};
     return SNUG_OK;
@@ -61,7 +73,7 @@ snug_status snug_run_transfer(const snug_transfer *transfer, const snug_run *run
     SNUG_TRY(snug_backend_for(run, transfer->target)->transfer(transfer, run, &tally));
     if (tally.refused > 0) return refusal(type, tally.refused);
     if (!report) return SNUG_OK;
-    snug_variety output = {.seen = NAN};
+    snug_variety output = {0};
     SNUG_TRY(snug_variety_watch(&output, transfer->target));
     return snug_report_fill(report, tally.clipped, &output, transfer->source);
 }

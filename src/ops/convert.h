@@ -8,14 +8,15 @@
 snug_status snug_run_transfer(const snug_transfer *transfer, const snug_run *run,
                               snug_report *report);
 
-/* Reads values in row-major order into a host array of `type`. Clipping is counted, not refused. */
+/* Reads values in row-major order into a host array of `type`, on the calling thread. Clipping is
+ * counted, not refused. */
 snug_status snug_fetch(const snug_tensor *tensor, int64_t first, int64_t count, snug_type type,
                        void *values, snug_tally *tally);
 
-/* Whether two different values besides NaN have been seen. `seen` starts as NaN. */
+/* Whether two different values besides NaN have been seen. It starts zeroed. */
 typedef struct {
-    double seen;
-    bool varies;
+    bool started, varies;
+    uint64_t seen;
 } snug_variety;
 
 /* Stops at the first difference, which real data shows at once. */

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/memory.h"
+#include "ops/convert.h"
 #include "ops/devices.h"
 
 #include <inttypes.h>
@@ -124,14 +125,13 @@ static snug_status take_mask(snug_request *request, const snug_index *index,
     if (!snug_tensor_is_integer(mask))
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "a mask is bool or integers, not %s%s",
                          mask->mapped ? "mapped " : "", mask->type->info.name);
-    snug_report report;
-    const snug_convert_options options = {
-        .run = {.device = &snug_host, .threads = request->run.threads}, .report = &report};
-    SNUG_TRY(snug_convert(mask, SNUG_U1, &options, &request->allowed));
-    if (report.clipped > 0)
+    snug_tally tally;
+    SNUG_TRY(snug_tensor_new(NULL, SNUG_U1, 1, &index->rows, &request->allowed));
+    SNUG_TRY(snug_fetch(mask, 0, index->rows, SNUG_U1, snug_tensor_data(request->allowed), &tally));
+    if (tally.clipped > 0)
         return SNUG_FAIL(SNUG_ERROR_VALUE,
                          "a mask holds only 0 and 1, but %" PRId64 " of its values are neither",
-                         report.clipped);
+                         tally.clipped);
     return SNUG_OK;
 }
 
@@ -161,11 +161,13 @@ snug_status snug_request_open(snug_request *request, const snug_index *index,
     return SNUG_OK;
 }
 
-snug_status snug_request_run(snug_request *request, snug_collector *collector) {
+snug_status snug_request_run(snug_request *request, snug_collector *collector, double share) {
     snug_search *search = &request->search;
     if (search->row_count == 0) return SNUG_OK;
     search->collector = collector;
-    return snug_backend_for(&request->run, search->shards[0].rows)->search(search, &request->run);
+    snug_stage stage;
+    const snug_run *run = snug_stage_init(&stage, &request->run, 0, share);
+    return snug_backend_for(run, search->shards[0].rows)->search(search, run);
 }
 
 void snug_request_close(snug_request *request) {

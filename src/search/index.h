@@ -20,7 +20,8 @@ typedef struct {
 /* Checks the arguments that every search takes. After a failure there is nothing to close. */
 snug_status snug_request_open(snug_request *request, const snug_index *index,
                               const snug_tensor *queries, const snug_search_options *options);
-snug_status snug_request_run(snug_request *request, snug_collector *collector);
+/* Takes the progress from 0 to `share`. */
+snug_status snug_request_run(snug_request *request, snug_collector *collector, double share);
 void snug_request_close(snug_request *request);
 
 /* Keys are distances, but for the sign of dot products. This turns either into the other. */

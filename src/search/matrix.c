@@ -31,7 +31,7 @@ snug_status snug_index_distances(const snug_index *index, const snug_tensor *que
         matrix_collector matrix = {
             {INFINITY, true, offer}, &request.search, snug_tensor_data(result)};
         for (int64_t i = 0; i < result->count; i++) matrix.distances[i] = NAN;
-        status = snug_request_run(&request, &matrix.collector);
+        status = snug_request_run(&request, &matrix.collector, 1);
     }
     snug_request_close(&request);
     return snug_hand_over(status, result, distances);

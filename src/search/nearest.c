@@ -17,7 +17,8 @@ typedef struct {
     int64_t k, fillable; /* places in each query's list: in all, and that a row could take */
 } nearest_collector;
 
-static snug_neighbours list_of(const nearest_collector *nearest, int64_t query) {
+static snug_neighbours list_of(void *collector, int64_t query) {
+    const nearest_collector *nearest = collector;
     const int64_t first = query * nearest->k;
     return (snug_neighbours){nearest->rows + first, nearest->keys + first, nearest->fillable};
 }
@@ -49,11 +50,11 @@ static snug_status fill_lists(snug_request *request, snug_tensor *indices, snug_
     }
     if (nearest.fillable == 0) return SNUG_OK;
     snug_query_locks_init(&nearest.locks);
-    const snug_status status = snug_request_run(request, &nearest.collector);
+    const snug_status status = snug_request_run(request, &nearest.collector, SNUG_SCAN_SHARE);
     snug_query_locks_free(&nearest.locks);
-    for (int64_t query = 0; query < search->query_count && status == SNUG_OK; query++)
-        snug_neighbours_finish(list_of(&nearest, query), search->metric);
-    return status;
+    SNUG_TRY(status);
+    return snug_neighbours_finish(request, search->query_count * nearest.fillable, list_of,
+                                  &nearest);
 }
 
 static snug_status find_nearest(snug_request *request, int64_t k, snug_tensor **indices,

@@ -1,6 +1,8 @@
 #include "search/neighbours.h"
 
-#include "search/index.h"
+#include "core/error.h"
+#include "cpu/pool.h"
+#include "ops/devices.h"
 
 static bool is_nearer(double key, int64_t row, double other_key, int64_t other_row) {
     return key < other_key || (key == other_key && (uint64_t)row < (uint64_t)other_row);
@@ -24,16 +26,52 @@ void snug_neighbours_offer(snug_neighbours heap, int64_t row, double key) {
     if (is_nearer(key, row, heap.keys[0], heap.rows[0])) sift_down(heap, 0, row, key);
 }
 
-void snug_neighbours_finish(snug_neighbours list, snug_metric metric) {
+/* ---- Sorting. The lists are in host memory, whichever device searched. ---- */
+
+enum { TASK_ENTRIES = 1 << 14 };
+
+typedef struct {
+    const snug_search *search;
+    snug_list_finder find;
+    void *context;
+    int64_t task_queries;
+} sort_job;
+
+/* Heapsort, which needs no memory and is easily interrupted. */
+static snug_status sort_list(snug_neighbours list, snug_metric metric, const snug_worker *worker) {
     for (int64_t place = list.count / 2 - 1; place >= 0; place--)
         sift_down(list, place, list.rows[place], list.keys[place]);
-    while (list.count > 0) {
+    for (int64_t unreported = 1; list.count > 0; unreported++) {
         const int64_t last = --list.count, farthest_row = list.rows[0];
         const double farthest_key = list.keys[0];
         sift_down(list, 0, list.rows[last], list.keys[last]);
         list.rows[last] = farthest_row;
         list.keys[last] = farthest_row < 0 ? farthest_key : snug_flip_key(metric, farthest_key);
+        if (last % TASK_ENTRIES != 0) continue;
+        SNUG_TRY(snug_advance(worker, unreported));
+        unreported = 0;
     }
+    return SNUG_OK;
+}
+
+static snug_status sort_task(void *context, int64_t task, const snug_worker *worker) {
+    const sort_job *job = context;
+    const int64_t end = snug_min((task + 1) * job->task_queries, job->search->query_count);
+    for (int64_t query = task * job->task_queries; query < end; query++)
+        SNUG_TRY(sort_list(job->find(job->context, query), job->search->metric, worker));
+    return SNUG_OK;
+}
+
+snug_status snug_neighbours_finish(const snug_request *request, int64_t total,
+                                   snug_list_finder find, void *context) {
+    const int64_t queries = snug_max(request->search.query_count, 1);
+    sort_job job = {&request->search, find, context,
+                    snug_divide_up(queries, 1 + total / TASK_ENTRIES)};
+    const int64_t tasks = snug_divide_up(queries, job.task_queries);
+    const snug_work work = {sort_task, &job, tasks, snug_worker_count(&request->run, tasks),
+                            (double)total};
+    snug_stage stage;
+    return snug_parallel(&work, snug_stage_init(&stage, &request->run, SNUG_SCAN_SHARE, 1));
 }
 
 void snug_query_locks_init(snug_query_locks *locks) {

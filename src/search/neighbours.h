@@ -2,7 +2,7 @@
 #ifndef SNUG_SEARCH_NEIGHBOURS_H
 #define SNUG_SEARCH_NEIGHBOURS_H
 
-#include "core/base.h"
+#include "search/index.h"
 
 #include <pthread.h>
 
@@ -16,8 +16,14 @@ typedef struct {
 /* As a heap, the list has its farthest entry first. This puts a nearer one in its place. */
 void snug_neighbours_offer(snug_neighbours heap, int64_t row, double key);
 
-/* Sorts the list, nearest first, and turns the keys of real rows into distances. */
-void snug_neighbours_finish(snug_neighbours list, snug_metric metric);
+/* The share of a call's progress that comes before the sorting. */
+#define SNUG_SCAN_SHARE 0.9
+
+/* Sorts each query's list, nearest first, and turns the keys of real rows into distances. `total`
+ * is how many entries the lists have. */
+typedef snug_neighbours (*snug_list_finder)(void *context, int64_t query);
+snug_status snug_neighbours_finish(const snug_request *request, int64_t total,
+                                   snug_list_finder find, void *context);
 
 /* Queries share these in turn. Threads seldom meet, because offers are rare. */
 typedef struct {

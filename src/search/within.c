@@ -40,6 +40,14 @@ static snug_status offer(snug_collector *collector, int64_t query, int64_t row, 
 
 enum { STARTS, INDICES, DISTANCES, RESULTS };
 
+static snug_neighbours list_of(void *context, int64_t query) {
+    snug_tensor **results = context;
+    const int64_t *start = (int64_t *)snug_tensor_data(results[STARTS]) + query;
+    return (snug_neighbours){(int64_t *)snug_tensor_data(results[INDICES]) + start[0],
+                             (double *)snug_tensor_data(results[DISTANCES]) + start[0],
+                             start[1] - start[0]};
+}
+
 /* Frees each list once it is copied, so that the matches are not all held twice. */
 static snug_status join_lists(const snug_search *search, matches *by_query, snug_tensor **results) {
     SNUG_TRY(
@@ -49,18 +57,15 @@ static snug_status join_lists(const snug_search *search, matches *by_query, snug
         starts[query + 1] = starts[query] + by_query[query].count;
     SNUG_TRY(snug_tensor_new(NULL, SNUG_I64, 1, &starts[search->query_count], &results[INDICES]));
     SNUG_TRY(snug_tensor_new(NULL, SNUG_F64, 1, &starts[search->query_count], &results[DISTANCES]));
-    int64_t *rows = snug_tensor_data(results[INDICES]);
-    double *keys = snug_tensor_data(results[DISTANCES]);
     for (int64_t query = 0; query < search->query_count; query++) {
         matches *found = &by_query[query];
-        const snug_neighbours list = {rows + starts[query], keys + starts[query], found->count};
+        const snug_neighbours list = list_of(results, query);
         for (int64_t i = 0; i < found->count; i++) {
             list.rows[i] = found->at[i].row;
             list.keys[i] = found->at[i].key;
         }
         snug_free(found->at);
         found->at = NULL;
-        snug_neighbours_finish(list, search->metric);
     }
     return SNUG_OK;
 }
@@ -71,13 +76,14 @@ static snug_status find_within(snug_request *request, double radius, snug_tensor
                                .by_query = snug_alloc(search->query_count, sizeof(matches))};
     if (!within.by_query) return SNUG_ERROR_MEMORY;
     snug_query_locks_init(&within.locks);
-    snug_status status = snug_request_run(request, &within.collector);
+    snug_status status = snug_request_run(request, &within.collector, SNUG_SCAN_SHARE);
     snug_query_locks_free(&within.locks);
     if (status == SNUG_OK) status = join_lists(search, within.by_query, results);
     for (int64_t query = 0; query < search->query_count; query++)
         snug_free(within.by_query[query].at);
     snug_free(within.by_query);
-    return status;
+    SNUG_TRY(status);
+    return snug_neighbours_finish(request, results[INDICES]->count, list_of, results);
 }
 
 snug_status snug_index_within(const snug_index *index, const snug_tensor *queries, double radius,

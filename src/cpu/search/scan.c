@@ -153,12 +153,20 @@ static snug_status meet_panel(snug_scanner *scanner, int64_t first_query, int64_
         product->tile(scanner->row_words + top * screen->stride, screen->stride, panel,
                       screen->words, sums);
         if (!product->screen(sums, &scanner->row_terms[top], terms, survivors)) continue;
-        for (int r = 0; r < snug_min(product->rows, count - top); r++)
-            for (uint64_t lanes = survivors[r] & real_lanes; lanes; lanes &= lanes - 1) {
-                const int lane = __builtin_ctzll(lanes);
+        /* Query by query, since the scorer remembers a tile's rows but only one query. */
+        const int64_t real_rows = snug_min(product->rows, count - top);
+        uint64_t lanes = 0;
+        for (int r = 0; r < real_rows; r++) lanes |= survivors[r] & real_lanes;
+        for (; lanes; lanes &= lanes - 1) {
+            const int lane = __builtin_ctzll(lanes);
+            uint32_t rows = 0;
+            for (int r = 0; r < real_rows; r++) rows |= (uint32_t)(survivors[r] >> lane & 1) << r;
+            for (; rows; rows &= rows - 1) {
+                const int r = __builtin_ctz(rows);
                 SNUG_TRY(score_survivor(scanner, first_query + lane, top + r,
                                         sums[r * product->queries + lane]));
             }
+        }
     }
     return SNUG_OK;
 }
