@@ -98,6 +98,7 @@ static void take_header(const snug_outline *row, const snug_outline *values,
     plan->has_header = true;
     plan->header = row->place;
     plan->header_is_short = is_short_header(row, values, plan);
+    plan->header_marks_labels = plan->header_is_short || has_empty_corner(row, plan);
     if (plan->header_is_short) {
         plan->first = plan->label_column = 0;
         return;
@@ -216,6 +217,40 @@ static snug_status check_only_header(const snug_outline *top, const snug_outline
                      line_of(names));
 }
 
+static snug_status blame_first_cell(void *context, const snug_row *row, bool *enough) {
+    (void)context;
+    *enough = true;
+    return snug_blame_cell(row, row->filled_from);
+}
+
+static bool fills_columns(const snug_outline *row, const snug_outline *names,
+                          const snug_table_plan *plan) {
+    const int64_t filled = row->cells - row->count[SNUG_CELL_MISSING];
+    return row->filled_to == snug_max(names->filled_to, plan->end) &&
+           row->filled_from <= plan->first + 1 && filled == row->filled_to - row->filled_from;
+}
+
+/* A title that fills the columns may be the header, and `names` a row of faulty values. */
+static snug_status check_titles(const snug_outline *top, const snug_outline *names,
+                                const snug_table_plan *plan) {
+    for (const snug_outline *row = top; row < names; row++) {
+        if (!fills_columns(row, names, plan)) continue;
+        snug_set_error("may be in the header or, if line %lld is the header, in a row of values: "
+                       "write NA for a missing value, start a title or units with #, or take line "
+                       "%lld as the header with --header",
+                       line_of(row), line_of(names));
+        return snug_visit_rows(plan->text, names->place, plan->delimiter, blame_first_cell, NULL);
+    }
+    return SNUG_OK;
+}
+
+static void take_header_alone(const snug_outline *names, snug_table_plan *plan) {
+    plan->end = names->filled_to;
+    plan->label_column = SNUG_NO_LABELS;
+    take_header(names, names, plan);
+    plan->body = (snug_place){.offset = plan->text.size};
+}
+
 /* The nearest header of words above the values, or NULL. */
 static const snug_outline *find_header(const snug_outline *top, const snug_outline *values,
                                        const snug_table_plan *plan) {
@@ -226,6 +261,10 @@ static const snug_outline *find_header(const snug_outline *top, const snug_outli
 
 snug_status snug_find_body(const snug_sample *sample, snug_header header, snug_table_plan *plan) {
     const snug_outline *top = sample->rows;
+    if (header != SNUG_HEADER_NO && snug_sample_is_header_alone(sample, plan->delimiter)) {
+        take_header_alone(top, plan);
+        return SNUG_OK;
+    }
     row_range body = {top, top + sample->count};
     body.begin = skip_settings(body);
     const int64_t cells = usual_cells(body);
@@ -239,6 +278,7 @@ snug_status snug_find_body(const snug_sample *sample, snug_header header, snug_t
     const snug_outline *names = find_header(top, body.begin, plan);
     if (names) {
         if (header == SNUG_HEADER_AUTO) SNUG_TRY(check_only_header(top, names, body.begin, plan));
+        if (header == SNUG_HEADER_AUTO) SNUG_TRY(check_titles(top, names, plan));
         if (header != SNUG_HEADER_NO) take_header(names, body.begin, plan);
         body.begin = names + 1;
     } else {

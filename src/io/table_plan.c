@@ -20,6 +20,7 @@ static double row_score(const snug_outline *row, char delimiter) {
 
 /* Negative if the delimiter is not between any values. */
 static double sample_score(const snug_sample *sample, char delimiter) {
+    if (snug_sample_is_header_alone(sample, delimiter)) return 0.01; /* less than any values */
     double total = 0;
     int64_t names = 0; /* cells in the latest row of words, which counts in favour if they fit */
     bool is_used = delimiter == SNUG_NO_DELIMITER;
@@ -67,6 +68,17 @@ static void note_doubt(doubt *found, const snug_row *row, const char *text) {
     found->text = snug_show(text);
 }
 
+/* Shows the body's lines uncut, unless a header names several columns. Leaves `found->line` at 0 if
+ * there is no doubt. */
+static snug_status doubt_whole_lines(snug_row_visitor look, doubt *found) {
+    const snug_table_plan *plan = found->plan;
+    if (plan->has_header && !plan->header_is_short && plan->end > 1) return SNUG_OK;
+    const snug_status status =
+        snug_visit_rows(plan->text, plan->body, SNUG_NO_DELIMITER, look, found);
+    if (status != SNUG_OK || found->settled) found->line = 0;
+    return status == SNUG_ERROR_MEMORY ? status : SNUG_OK;
+}
+
 static snug_status look_for_two_columns(void *context, const snug_row *row, bool *enough) {
     doubt *found = context;
     snug_numeral numeral;
@@ -80,16 +92,59 @@ static snug_status look_for_two_columns(void *context, const snug_row *row, bool
 
 /* Fails if every line of the body may end in a number with a decimal comma: "1,5" or "a 1,5". */
 static snug_status check_commas_delimit(snug_table_plan *plan) {
-    if (plan->has_header && !plan->header_is_short && plan->end > 1) return SNUG_OK;
     doubt found = {.plan = plan};
-    const snug_status status =
-        snug_visit_rows(plan->text, plan->body, SNUG_NO_DELIMITER, look_for_two_columns, &found);
-    if (status == SNUG_ERROR_MEMORY) return status;
-    if (status != SNUG_OK || found.settled || found.line == 0) return SNUG_OK;
+    SNUG_TRY(doubt_whole_lines(look_for_two_columns, &found));
+    if (found.line == 0) return SNUG_OK;
     return SNUG_FAIL(SNUG_ERROR_FORMAT,
                      "line %lld: '%s' may be two columns or have a decimal comma: say "
                      "which with --delimiter , or --decimal ,",
                      (long long)found.line, found.text.text);
+}
+
+/* ---- Spaces that may set off thousands ---- */
+
+static snug_status look_for_several_numbers(void *context, const snug_row *row, bool *enough) {
+    doubt *found = context;
+    const char *text = snug_cell_at(row, 0);
+    const snug_cell_kind kind = snug_cell_kind_of(text);
+    *enough = found->settled = kind != SNUG_CELL_NUMBER && kind != SNUG_CELL_MISSING;
+    if (strchr(text, ' ')) note_doubt(found, row, text);
+    return SNUG_OK;
+}
+
+/* Fails if every line of the body may be one number: "1 234". */
+static snug_status check_spaces_delimit(snug_table_plan *plan) {
+    doubt found = {.plan = plan};
+    SNUG_TRY(doubt_whole_lines(look_for_several_numbers, &found));
+    if (found.line == 0) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_FORMAT,
+                     "line %lld: '%s' may be several columns or one number: say which with "
+                     "--delimiter ' ' or, for one number, --delimiter ';'",
+                     (long long)found.line, found.text.text);
+}
+
+/* ---- Comments that may be rows ---- */
+
+static snug_status refuse_if_row(void *context, const snug_row *row, bool *enough) {
+    const snug_table_plan *plan = context;
+    *enough = false;
+    if (row->cells.count < plan->end || row->filled_to > plan->end) return SNUG_OK;
+    if (plan->delimiter == ' ' && strcmp(snug_cell_at(row, 0), "#") == 0) return SNUG_OK;
+    for (int64_t column = 1; column < row->filled_to; column++) {
+        const char *text = snug_cell_at(row, column);
+        if (!*text || snug_cell_kind_of(text) == SNUG_CELL_WORD) continue;
+        snug_set_error("may start a comment or a row of the table: put a label in quotes, or "
+                       "delete the line");
+        return snug_blame_cell(row, 0);
+    }
+    return SNUG_OK;
+}
+
+/* With labels and no header, the table may begin with a label such as #ff0000. */
+static snug_status check_comments(snug_table_plan *plan) {
+    snug_place from = plan->label_column == 0 ? snug_first_place(plan->text) : plan->body;
+    if (plan->has_header) from = plan->header;
+    return snug_visit_comments(plan->text, from, plan->delimiter, refuse_if_row, plan);
 }
 
 /* ---- The decimal mark ---- */
@@ -137,6 +192,8 @@ static snug_status fill_plan(const snug_open_options *options, snug_sample *samp
     if (!options->delimiter) SNUG_TRY(find_delimiter(plan, sample));
     SNUG_TRY(snug_sample_rows(plan->text, plan->delimiter, sample));
     SNUG_TRY(snug_find_body(sample, options->header, plan));
+    SNUG_TRY(check_comments(plan));
+    if (!options->delimiter && plan->delimiter == ' ') SNUG_TRY(check_spaces_delimit(plan));
     if (options->decimal) return SNUG_OK;
     if (!options->delimiter && plan->delimiter == ',') SNUG_TRY(check_commas_delimit(plan));
     return find_decimal(plan);

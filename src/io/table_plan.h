@@ -12,7 +12,8 @@ typedef struct {
     char delimiter, decimal;
     int64_t decimal_line; /* the line that showed the decimal mark, or 0 */
     bool has_header;
-    bool header_is_short; /* it has no cell above the labels, as R's write.table has it */
+    bool header_is_short;     /* it has no cell above the labels, as R's write.table has it */
+    bool header_marks_labels; /* by an empty cell above them, or none */
     snug_place header, body;
     int64_t first, end;   /* the columns in use; the cells around them are empty */
     int64_t label_column; /* `first`, `end - 1` or SNUG_NO_LABELS */
@@ -47,6 +48,13 @@ typedef struct {
 /* Whether a row may hold values, unlike a title or a header of words. */
 static inline bool snug_outline_has_values(const snug_outline *row) {
     return row->count[SNUG_CELL_NUMBER] > 0 || row->count[SNUG_CELL_WORD] == 0;
+}
+
+/* Whether all there is, is a list of names: a table with no rows. */
+static inline bool snug_sample_is_header_alone(const snug_sample *sample, char delimiter) {
+    const snug_outline *row = sample->rows;
+    return sample->count == 1 && delimiter != ' ' && !snug_outline_has_values(row) &&
+           row->count[SNUG_CELL_WORD] > 1;
 }
 
 /* After a failure the sample holds the rows before it. */

@@ -21,6 +21,9 @@ typedef struct {
     int64_t misfit_line;
     uint64_t *values; /* as the wide type of `type` */
     int64_t rows, columns, capacity;
+    /* Labels that may be values, and the last of them. */
+    int64_t number_labels;
+    snug_place number_label;
 } reader;
 
 /* ---- One value. Messages go on from the cell's text. ---- */
@@ -118,6 +121,39 @@ static snug_status read_header(void *context, const snug_row *row, bool *enough)
     return SNUG_OK;
 }
 
+static snug_status refuse_label(void *context, const snug_row *row, bool *enough) {
+    const snug_table_plan *plan = context;
+    *enough = true;
+    snug_set_error("is a number in a column with text, which may be values or labels: write NA for "
+                   "a missing value, or put labels first, under an empty header cell");
+    return snug_blame_cell(row, plan->label_column);
+}
+
+/* Unless the header or quotes mark them as labels, a fraction among them suggests values. */
+static snug_status read_label(reader *table, const snug_row *row, bool *enough) {
+    snug_table_plan *plan = &table->plan;
+    const char *text = snug_cell_at(row, plan->label_column);
+    const bool alone_quoted =
+        plan->label_column == 0 && row->starts_quoted && !row->ends_quoted && !strchr(text, ',');
+    if (!plan->header_marks_labels && !alone_quoted &&
+        snug_cell_kind_of(text) == SNUG_CELL_NUMBER) {
+        snug_numeral numeral;
+        if (strchr(text, ',') || !snug_numeral_parse(text, '.', &numeral) ||
+            !(numeral.written_whole || numeral.is_special))
+            return refuse_label(plan, row, enough);
+        table->number_labels++;
+        table->number_label = row->place;
+    }
+    return add_label(table->file, 0, text);
+}
+
+/* The first rows, which chose the label column, may be unlike the rest. */
+static snug_status check_labels_are_mostly_text(reader *table) {
+    snug_table_plan *plan = &table->plan;
+    if (2 * table->number_labels <= table->rows) return SNUG_OK;
+    return snug_visit_rows(plan->text, table->number_label, plan->delimiter, refuse_label, plan);
+}
+
 static snug_status check_width(const snug_table_plan *plan, const snug_row *row) {
     if (row->filled_from < plan->first) {
         snug_set_error("is in a column that the rows above leave empty: name it in a header");
@@ -151,7 +187,7 @@ static snug_status read_row(void *context, const snug_row *row, bool *enough) {
 
     for (int64_t column = plan->first; column < plan->end; column++) {
         if (column == plan->label_column)
-            SNUG_TRY(add_label(table->file, 0, snug_cell_at(row, column)));
+            SNUG_TRY(read_label(table, row, enough));
         else if (read_value(table, snug_cell_at(row, column), value++) != SNUG_OK)
             return snug_blame_cell(row, column);
     }
@@ -164,7 +200,7 @@ static snug_status read_body_as(reader *table, snug_type type) {
     const snug_table_plan *plan = &table->plan;
     table->type = type;
     table->misfit = false;
-    table->rows = 0;
+    table->rows = table->number_labels = 0;
     snug_labels_clear(&table->file->labels[0]);
     return snug_visit_rows(plan->text, plan->body, plan->delimiter, read_row, table);
 }
@@ -217,6 +253,7 @@ static snug_status read_table(reader *table) {
     if (plan->has_header)
         SNUG_TRY(snug_visit_rows(plan->text, plan->header, plan->delimiter, read_header, table));
     SNUG_TRY(read_body(table));
+    SNUG_TRY(check_labels_are_mostly_text(table));
     SNUG_TRY(report_progress(table, plan->text.size));
     return list_matrix(table);
 }

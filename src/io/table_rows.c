@@ -13,6 +13,7 @@ typedef struct {
     struct csv_parser parser;
     snug_row row;
     bool row_ended;
+    bool wants_comments, is_comment;
     snug_status status; /* of the callbacks, which cannot return one */
 } splitter;
 
@@ -103,20 +104,28 @@ static snug_bytes trim(snug_bytes line) {
     return line;
 }
 
-static bool is_blank_or_comment(snug_bytes line) {
-    return line.size == 0 ||
-           (line.data[0] == '#' &&
-            !snug_starts_with_error_value((const char *)line.data, (size_t)line.size));
+static bool is_comment(snug_bytes line) {
+    return line.size > 0 && line.data[0] == '#' &&
+           !snug_starts_with_error_value((const char *)line.data, (size_t)line.size);
 }
 
-/* Leaves a row with no cells for a comment or an empty line. */
+/* A comment ends with its line, even if it opens a quote. */
+static snug_status split_comment(splitter *split, snug_bytes line) {
+    SNUG_TRY(feed_line(split, line));
+    csv_fini(&split->parser, end_cell, end_row, split);
+    return split->status;
+}
+
+/* Leaves a row with no cells for an empty line, or a comment that is not wanted. */
 static snug_status split_row(splitter *split) {
     snug_row *row = &split->row;
     row->place = split->next;
     row->cells.count = row->cells.text_bytes = row->filled_from = row->filled_to = 0;
     snug_bytes line;
     SNUG_TRY(take_line(split, &line));
-    if (is_blank_or_comment(trim(line))) return SNUG_OK;
+    split->is_comment = is_comment(trim(line));
+    if (split->is_comment) return split->wants_comments ? split_comment(split, line) : SNUG_OK;
+    if (trim(line).size == 0) return SNUG_OK;
     row->starts_quoted = trim(line).data[0] == '"';
 
     split->row_ended = false;
@@ -138,6 +147,7 @@ static snug_status visit_all(splitter *split, snug_row_visitor visit, void *cont
     const snug_row *row = &split->row;
     for (bool enough = false; !enough && split->next.offset < split->text.size;) {
         SNUG_TRY(split_row(split));
+        if (split->is_comment != split->wants_comments) continue;
         /* A lone "" is how Python writes a missing value in a table of one column. */
         const bool is_lone_gap = row->cells.count == 1 && split->delimiter == SNUG_NO_DELIMITER;
         if (row->filled_to > 0 || is_lone_gap) SNUG_TRY(visit(context, row, &enough));
@@ -145,12 +155,10 @@ static snug_status visit_all(splitter *split, snug_row_visitor visit, void *cont
     return SNUG_OK;
 }
 
-snug_status snug_visit_rows(snug_bytes text, snug_place from, char delimiter,
-                            snug_row_visitor visit, void *context) {
+static snug_status run(splitter split, snug_row_visitor visit, void *context) {
     enum { SPARE_BYTES = 2 }; /* libcsv holds the closing quote, and wants room beyond it */
-    splitter split = {.text = text, .next = from, .delimiter = delimiter};
     csv_init(&split.parser, CSV_EMPTY_IS_NULL);
-    csv_set_delim(&split.parser, (unsigned char)delimiter);
+    csv_set_delim(&split.parser, (unsigned char)split.delimiter);
     csv_set_blk_size(&split.parser, SNUG_MAX_CELL_BYTES + SPARE_BYTES);
     csv_set_realloc_func(&split.parser, allocate_cell);
     csv_set_free_func(&split.parser, snug_free);
@@ -158,6 +166,19 @@ snug_status snug_visit_rows(snug_bytes text, snug_place from, char delimiter,
     csv_free(&split.parser);
     snug_labels_clear(&split.row.cells);
     return status;
+}
+
+snug_status snug_visit_rows(snug_bytes text, snug_place from, char delimiter,
+                            snug_row_visitor visit, void *context) {
+    return run((splitter){.text = text, .next = from, .delimiter = delimiter}, visit, context);
+}
+
+snug_status snug_visit_comments(snug_bytes text, snug_place from, char delimiter,
+                                snug_row_visitor visit, void *context) {
+    if (!memchr(text.data + from.offset, '#', (size_t)(text.size - from.offset))) return SNUG_OK;
+    return run(
+        (splitter){.text = text, .next = from, .delimiter = delimiter, .wants_comments = true},
+        visit, context);
 }
 
 #endif

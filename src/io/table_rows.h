@@ -31,6 +31,9 @@ typedef snug_status (*snug_row_visitor)(void *context, const snug_row *row, bool
 snug_place snug_first_place(snug_bytes text);
 snug_status snug_visit_rows(snug_bytes text, snug_place from, char delimiter,
                             snug_row_visitor visit, void *context);
+/* Shows only what snug_visit_rows takes for comments, each line split as if it were a row. */
+snug_status snug_visit_comments(snug_bytes text, snug_place from, char delimiter,
+                                snug_row_visitor visit, void *context);
 
 static inline const char *snug_cell_at(const snug_row *row, int64_t column) {
     return column < row->cells.count ? snug_labels_get(&row->cells, column) : "";

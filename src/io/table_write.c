@@ -61,10 +61,15 @@ static snug_status put_label(writer *table, const char *label, bool quoted) {
     return quoted ? put(table, "\"") : SNUG_OK;
 }
 
+static bool are_words(const snug_labels *labels) {
+    for (int64_t i = 0; i < labels->count; i++)
+        if (!is_word(snug_labels_get(labels, i))) return false;
+    return true;
+}
+
 static snug_status put_header(writer *table) {
-    bool all_words = true; /* if not, only quotes on all of them mark the row as a header */
-    for (int64_t column = 0; column < table->columns; column++)
-        all_words &= is_word(snug_labels_get(table->column_labels, column));
+    /* If not, only quotes on all of them mark the row as a header. */
+    const bool all_words = are_words(table->column_labels);
     if (table->row_labels) SNUG_TRY(put(table, "\"\""));
     for (int64_t column = 0; column < table->columns; column++) {
         if (column > 0 || table->row_labels) SNUG_TRY(put(table, table->delimiter));
@@ -145,7 +150,8 @@ static snug_status set_out(writer *table) {
     const snug_tensor *tensor = saving->members[0].tensor;
     table->rows = tensor->layout.rank > 0 ? tensor->layout.shape[0] : 1;
     if (saving->count > 1) return set_out_columns(table);
-    table->columns = tensor->count / snug_max(table->rows, 1);
+    const bool is_matrix = tensor->layout.rank == 2;
+    table->columns = is_matrix ? tensor->layout.shape[1] : tensor->count / snug_max(table->rows, 1);
     table->row_labels = labels_for(saving, 0, table->rows);
     table->column_labels = labels_for(saving, 1, table->columns);
     /* Without the space, 1,5 could be one number with a decimal comma. */
@@ -155,8 +161,22 @@ static snug_status set_out(writer *table) {
     return SNUG_OK;
 }
 
+/* With no values, only a header of words can show the shape. TSV is also how tensors are printed,
+ * where an empty one is no error. */
+static snug_status check_reads_back(const writer *table) {
+    if ((table->rows > 0 && table->columns > 0) || table->delimiter[0] == '\t') return SNUG_OK;
+    if (table->columns > 1 && table->column_labels && are_words(table->column_labels))
+        return SNUG_OK;
+    const snug_layout *layout = &table->saving->members[0].tensor->layout;
+    return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
+                     "shape %s has no values, so a table of it could not be read back: write .npz "
+                     "or .safetensors instead",
+                     snug_shape_text(layout->rank, layout->shape).text);
+}
+
 static snug_status put_table(writer *table) {
     SNUG_TRY(set_out(table));
+    SNUG_TRY(check_reads_back(table));
     for (int64_t i = 0; i < table->saving->count; i++)
         SNUG_TRY(snug_values_open(table->saving, i, &table->streams[i]));
     if (table->column_labels) SNUG_TRY(put_header(table));

@@ -64,8 +64,8 @@ FORMS = {
     "title alone": "Results of 2024\n1.5,-2,1234.25\n4,0.125,6e-7\n",
     "padded title": "Results,,\n,,\na,b,c\n1.5,-2,1234.25\n,,\n4,0.125,6e-7\n,,\n",
     "padded settings": "Year,2024,\nSite,north,\na,b,c\n1.5,-2,1234.25\n4,0.125,6e-7\n",
-    "units": "a,b,c\nm,s,kg\n1.5,-2,1234.25\n4,0.125,6e-7\n",
-    "comments": '# "a; b\n1.5,-2,1234.25\n  # 7,8,9\n4,0.125,6e-7\n# end',
+    "units": "a,b,c\n# m,s,kg\n1.5,-2,1234.25\n4,0.125,6e-7\n",
+    "comments": '# "a; b\n1.5,-2,1234.25\n  # 7,8\n4,0.125,6e-7\n# end',
     "spreadsheet": "\ufeffsep=;\r\na;b;c\r\n1,5;-2;1.234,25\r\n\r\n4;0,125;6,00E-07\r\n",
     "carriage returns": "a,b,c\r1.5,-2,1234.25\r4,0.125,6e-7\r",
     "tabs": "my a\tmy b\tc, d\n1.5\t-2\t1,234.25\n4\t0.125\t6e-7\n",
@@ -92,7 +92,7 @@ def test_a_form_gives_the_clean_result(read, form):
     assert_same_bits(read(FORMS[form]), np.array(CLEAN))
 
 
-@pytest.mark.parametrize("top", ["Results, 2024\nx,y", "2024\nx,y", "Results, final\nx,y"])
+@pytest.mark.parametrize("top", ["Results, May, 2024\nx,y", "2024\nx,y", "A, B, C\nx,y"])
 @pytest.mark.parametrize("delimiter", [",", " "])
 def test_a_title_may_look_like_a_row(write, top, delimiter):
     assert write(f"{top}\n1,2\n3,4\n".replace(",", delimiter)) == "x,y\n1,2\n3,4\n"
@@ -177,6 +177,10 @@ AMBIGUOUS = [
     (",7\n1,2\n", "first cell is empty", {"--header": [[2]], "--no-header": [[NA, 7], [1, 2]]}),
     ("0,1\n.5,2\n", "from 0", {"--header": [[0.5, 2]], "--no-header": [[0, 1], [0.5, 2]]}),
     ("id,x\nann,absent\nbo,1\n", "line 2 has text for values", {"--header": [[1]]}),
+    ("x,y\nERR,ERR\n4,5\n7,8\n", "line 2, column 1: 'ERR'", {"--header": [[4, 5], [7, 8]]}),
+    ("x y\nERR ERR\n4 5\n", "line 2, column 1: 'ERR'", {"--header": [[4, 5]]}),
+    ("x\nERR\n4\n", "line 2, column 1: 'ERR'", {"--header": [[4]]}),
+    ("Results,2024\nx,y\n4,5\n", "if line 1 is the header", {"--header": [[4, 5]]}),
     ("land,2020,2021\nx,1,2\n", "years", {"--header": [[1, 2]]}),
     ("a,b,c\n1.5,2\n", "line 1 has 3 cells but line 2 has 2", {"--no-header": [[1.5, 2]]}),
     ("9007199254740993\nNA\n", "line 2 rules out", {"--as f64": [[2.0**53], [NA]]}),
@@ -213,7 +217,15 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(convert, read, text
         ("x,,\ny,1,2\nz,3,4\n", "line 1 may be a title or a row with no values"),
         ("1\n1e999\n", "line 2, column 1: '1e999' does not fit f64"),
         ('a,b\n1,2\n3,"4\n5,6\n', "line 3 opens a quote"),
-        ("a,b\n", "no row of numbers"),
+        ("1:2:3\n", "no row of numbers"),
+        ("color,x,y\n#ff0000,1,2\nred,3,4\n", "line 2, column 1: '#ff0000' may start a comment"),
+        ("color,x,y\n#ff0000,NA,NA\n", "line 2, column 1: '#ff0000' may start a comment"),
+        ("#ff0000 1 2\nred 3 4\n", "line 1, column 1: '#ff0000' may start a comment"),
+        ('1,2,3\n# a,"b\n# 4,5,6\n', "line 3, column 1: '# 4' may start a comment"),
+        ("x,y\n<LOD,2\n<LOD,3\n1.5,4\n", "line 4, column 1: '1.5' is a number in a column"),
+        ("ND;2\nNaT;3\n1,5;4\n", "line 3, column 1: '1,5' is a number in a column"),
+        pytest.param("ND,1\n" * 1000 + "2,3\n" * 1001, "line 2001, column 1", id="late numbers"),
+        pytest.param("1,ND\n" * 1000 + "2,1e-3\n", "line 1001, column 2", id="late fraction"),
         ("# nothing\n", "no row of numbers"),
         ("a,b\n1,2\n".encode("utf-16"), "line 1 is not UTF-8"),
         ("a,b\n1,2\n".encode("utf-16-le"), "line 1 is not UTF-8"),
@@ -225,6 +237,15 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(convert, read, text
 def test_a_bad_table_is_refused_with_its_line(convert, tmp_path, text, words):
     assert words in convert(text, "out.npy", status=1).stderr
     assert not (tmp_path / "out.npy").exists()
+
+
+@pytest.mark.parametrize("top", ["price\n", ""])
+def test_a_space_may_set_off_thousands(convert, read, top):
+    text = top + "1 234\n5 678\n"
+    assert "'1 234' may be several columns" in convert(text, "out.npy", status=1).stderr
+    assert read(text, "--delimiter", ";").tolist() == [[1234], [5678]]
+    for two_columns in read(text, "--delimiter", " "), read("a b\n1 234\n5 678\n"):
+        assert two_columns.tolist() == [[1, 234], [5, 678]]
 
 
 def test_rows_far_down_still_count(convert, read):
@@ -335,6 +356,10 @@ def test_the_text_of_a_tensor(write, array, text):
         ("a b\nx 1 2\n", '"",a,b\nx,1,2\n'),
         ("a,kind\n1,größe\n", '"",a\ngröße,1\n'),
         (",0,1\n0,5,6\n1,7,8\n", '"","0","1"\n"0",5,6\n"1",7,8\n'),
+        ('c,x\n"#ff0000",1\nred,2\n', '"",x\n"#ff0000",1\nred,2\n'),
+        (",y\nND,2\nND,3\n1.5,4\n", '"",y\nND,2\nND,3\n"1.5",4\n'),
+        ("X,2\nY,3\n1,4\n", 'X,2\nY,3\n"1",4\n'),
+        ("a;b;c\n", "a,b,c\n"),
         ('"7","NA"\n5,6\n', '"7","NA"\n5,6\n'),
         ('n;"a,""b"""\n"#x y";1\n', '"","a,""b"""\n"#x y",1\n'),
     ],
@@ -364,9 +389,28 @@ def test_labels_are_never_formulas_or_escapes(write, out):
     assert rows[0][1:] == [row[0] for row in rows[1:]] == list(labels.values())
 
 
+@pytest.mark.parametrize("shape", [(3, 0), (0, 3), (0,)])
+def test_an_empty_tensor_with_no_header_is_not_written(convert, tmp_path, shape):
+    assert "could not be read back" in convert(np.ones(shape), "out.csv", status=1).stderr
+    assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.tsv"])
+def test_a_header_alone_reads_back_with_no_rows(snug, tmp_path, out):
+    np.savez(tmp_path / "none.npz", a=np.ones(0), b=np.ones(0))
+    snug("convert", "none.npz", out)
+    snug("convert", out, "out.npy")
+    assert np.load(tmp_path / "out.npy").shape == (0, 2)
+
+
 def test_vectors_of_one_length_are_columns(snug, tmp_path):
     np.savez(tmp_path / "two.npz", a=np.array([2**60, 1]), b=np.array([0.1, 2], np.float32))
     snug("convert", "two.npz", "out.csv")
     assert (tmp_path / "out.csv").read_text() == f"a,b\n{2**60},0.1\n1,2.0\n"
     np.savez(tmp_path / "two.npz", a=np.ones(2), b=np.ones(3))
     assert "'b' has shape [3]" in snug("convert", "two.npz", "out.csv", status=1).stderr
+
+
+def test_an_empty_tensor_can_be_printed(snug, tmp_path):
+    np.save(tmp_path / "none.npy", np.ones((3, 0)))
+    assert snug("convert", "none.npy").stdout == ""
