@@ -2,6 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include "companions.h"
 #include "message.h"
 #include "snug/snug.h"
 
@@ -26,6 +27,7 @@ typedef struct invocation {
     word_list options[MAX_OPTIONS]; /* every value given, in the order of command->options */
     snug_run run;                   /* from --device and --threads */
     snug_open_options reading;      /* from --as and the options for tables */
+    scale_options scales;           /* from --ignore-scales and --scale-block */
 } invocation;
 
 typedef struct command {
@@ -36,6 +38,7 @@ typedef struct command {
     const char *examples;
     option_spec options[MAX_OPTIONS]; /* ends at the first without a name */
     int min_operands, max_operands;
+    bool applies_scales;
     outcome (*run)(const invocation *call);
 } command;
 

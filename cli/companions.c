@@ -1,35 +1,71 @@
 #include "companions.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_BLOCK = 128 };
+enum { SMALLEST_BLOCK = 16 }; /* of those that may be cut short at an edge */
 
 /* ---- Shapes -------------------------------------------------------------------------------- */
 
-/* How many elements share each scale along an axis; -1 if that cannot be told. */
-static int64_t group_along(int64_t elements, int64_t scales) {
-    if (scales == 1) return 0;
-    if (scales == 0 || scales > elements) return -1;
-    if ((elements - 1) / USUAL_BLOCK + 1 == scales) return USUAL_BLOCK;
-    return elements % scales == 0 ? elements / scales : -1;
+static bool block_fits(int64_t block, int64_t elements, int64_t scales) {
+    return block > 0 && (elements - 1) / block + 1 == scales;
+}
+
+/* The power of two that gives this many blocks, or 0. For two blocks or more there is only one. */
+static int64_t power_of_two_block(int64_t elements, int64_t scales) {
+    for (int64_t half = SMALLEST_BLOCK / 2; half <= elements / 2; half *= 2) {
+        if (block_fits(2 * half, elements, scales)) return 2 * half;
+    }
+    return 0;
+}
+
+/* How many elements share each scale along an axis, as equal groups and as blocks. Where there is
+ * one reading, both get it; false if there is none. */
+static bool read_axis(int64_t elements, int64_t scales, int64_t given, int64_t *equal,
+                      int64_t *block) {
+    *equal = *block = 0;
+    if (scales == 1) return true;
+    if (scales == 0 || scales > elements) return false;
+    const bool is_settled = block_fits(given, elements, scales);
+    *block = is_settled ? given : power_of_two_block(elements, scales);
+    *equal = !is_settled && elements % scales == 0 ? elements / scales : *block;
+    if (!*block) *block = *equal;
+    return *equal > 0;
 }
 
 /* The scale's axes are the weight's first ones, so a vector has a scale for each row. */
-static bool find_groups(int rank, const int64_t *shape, int scale_rank, const int64_t *scale_shape,
-                        int64_t *group) {
-    for (int axis = 0; axis < scale_rank; axis++) {
-        group[axis] = group_along(axis < rank ? shape[axis] : 1, scale_shape[axis]);
-        if (group[axis] < 0) return false;
+static bool find_groups(const snug_entry *weight, const snug_entry *scale, scale_block given,
+                        kinship *kin) {
+    const int last = weight->rank - 1;
+    for (int axis = 0; axis < scale->rank; axis++) {
+        const int64_t size = axis == last ? given.columns : axis == last - 1 ? given.rows : 0;
+        if (!read_axis(axis <= last ? weight->shape[axis] : 1, scale->shape[axis], size,
+                       &kin->group[axis], &kin->other_group[axis])) {
+            return false;
+        }
     }
-    return true;
+    /* A vector as long as a row, and not as a column, may well have a scale for each column. */
+    const bool suits_columns =
+        scale->rank == 1 && last > 0 && scale->shape[0] == weight->shape[last];
+    return !suits_columns || kin->group[0] <= 1 || kin->group[0] == given.rows;
 }
 
-snug_status scaled_weight(const snug_tensor *codes, const snug_tensor *scale,
+group_text spell_groups(const snug_entry *weight, const int64_t *group) {
+    group_text spelt = {"1"};
+    for (int axis = 0, length = 0; axis < weight->rank; axis++) {
+        length += snprintf(spelt.text + length, sizeof spelt.text - length, "%s%" PRId64,
+                           axis ? "x" : "", group[axis] ? group[axis] : weight->shape[axis]);
+    }
+    return spelt;
+}
+
+snug_status scaled_weight(const snug_tensor *codes, const snug_tensor *scale, const kinship *kin,
                           snug_tensor **weight) {
-    const snug_layout *layout = snug_tensor_layout(codes), *scales = snug_tensor_layout(scale);
-    snug_mapping mapping = {.type = scales->type == SNUG_F64 ? SNUG_F64 : SNUG_F32, .scale = scale};
-    find_groups(layout->rank, layout->shape, scales->rank, scales->shape, mapping.group);
+    const bool is_wide = snug_tensor_layout(scale)->type == SNUG_F64;
+    snug_mapping mapping = {.type = is_wide ? SNUG_F64 : SNUG_F32, .scale = scale};
+    memcpy(mapping.group, kin->group, sizeof mapping.group);
     return snug_map(codes, &mapping, weight);
 }
 
@@ -39,10 +75,10 @@ static bool is_plain_float(const snug_entry *entry) {
 }
 
 /* Integer weights are left out: they may be packed, in an order that only their maker knows. */
-static bool fits(const snug_entry *weight, const snug_entry *scale) {
-    int64_t group[SNUG_MAX_RANK];
+static bool fits(const snug_entry *weight, const snug_entry *scale, scale_block given,
+                 kinship *kin) {
     return is_plain_float(weight) && is_plain_float(scale) &&
-           find_groups(weight->rank, weight->shape, scale->rank, scale->shape, group);
+           find_groups(weight, scale, given, kin);
 }
 
 /* ---- Names --------------------------------------------------------------------------------- */
@@ -118,7 +154,7 @@ static int64_t find_weight(const directory *names, const char *name, const char 
     return found;
 }
 
-static void relate(const directory *names, int64_t position, kinship *kin) {
+static void relate(const directory *names, int64_t position, scale_block given, kinship *kin) {
     static const char *const kinds[] = {"scale", "scales", "zero", "zeros", "qzeros", NULL};
     static const char *const activations[] = {"input", "output", "act", "activation", "q",
                                               "k",     "v",      "kv",  "prob",       NULL};
@@ -137,19 +173,34 @@ static void relate(const directory *names, int64_t position, kinship *kin) {
     if (find_word(suffix, activations)) return;
     if (weight->problem || snug_type_describe(weight->type)->bits > 8) return;
     kinship *owner = &kin[found];
-    owner->can_apply = !owner->is_scaled && is_multiplier(suffix) && fits(weight, entry);
+    const bool is_usable =
+        !owner->is_scaled && is_multiplier(suffix) && fits(weight, entry, given, owner);
+    owner->is_ambiguous =
+        is_usable && memcmp(owner->group, owner->other_group, sizeof owner->group) != 0;
+    owner->can_apply = is_usable && !owner->is_ambiguous;
     owner->is_scaled = true;
     owner->scale = position;
 }
 
-outcome find_companions(const snug_file *file, kinship *kin) {
+static bool lacks_scale(const snug_entry *entry, const kinship *kin) {
+    return !kin->is_scaled && !kin->is_companion && is_plain_float(entry) &&
+           snug_type_describe(entry->type)->bits <= 8;
+}
+
+outcome find_companions(const snug_file *file, scale_options options, kinship **kin) {
     const int64_t count = snug_file_count(file);
+    *kin = calloc(count + 1, sizeof **kin);
+    if (!*kin) return FAIL("out of memory");
+    if (options.ignore || count < 2) return SUCCESS;
     const directory names = {file, calloc(count + 1, sizeof *names.sorted)};
     if (!names.sorted) return FAIL("out of memory");
     for (int64_t i = 0; i < count; i++)
         names.sorted[i] = (named){snug_file_entry(file, i)->name, i};
     qsort(names.sorted, count, sizeof *names.sorted, by_name);
-    for (int64_t i = 0; i < count; i++) relate(&names, i, kin);
+    for (int64_t i = 0; i < count; i++) relate(&names, i, options.block, *kin);
+    for (int64_t i = 0; i < count; i++) {
+        (*kin)[i].lacks_scale = lacks_scale(snug_file_entry(file, i), &(*kin)[i]);
+    }
     free(names.sorted);
     return SUCCESS;
 }

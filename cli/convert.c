@@ -10,18 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    TYPE,
-    SCALE,
-    MISSING,
-    TRUNCATE,
-    NO_SATURATION,
-    E8M0_ROUNDING,
-    THRESHOLD,
-    ONLY,
-    KEEP,
-    IGNORE_SCALES
-};
+enum { TYPE, SCALE, MISSING, TRUNCATE, NO_SATURATION, E8M0_ROUNDING, THRESHOLD, ONLY, KEEP };
 enum { MOST_HELD_BYTES = 32 << 20 }; /* of tensors that wait in memory for the save */
 
 /* A tensor of the output. */
@@ -111,23 +100,9 @@ static const char *subject_of(const conversion *job, const snug_entry *entry) {
     return job->selected.count > 1 ? entry->name : job->selected.word;
 }
 
-static outcome load_values(const conversion *job, int64_t position, snug_tensor **values) {
-    const snug_entry *entry = selected_entry(&job->selected, position);
-    const snug_entry *companion = scale_to_apply(&job->choices, position);
-    if (!companion) return load_entry(&job->selected, entry, values);
-
-    snug_tensor *codes = NULL, *scale = NULL;
-    outcome result = load_entry(&job->selected, entry, &codes);
-    if (result == SUCCESS) result = load_entry(&job->selected, companion, &scale);
-    if (result == SUCCESS) result = check(scaled_weight(codes, scale, values), entry->name);
-    snug_tensor_release(codes);
-    snug_tensor_release(scale);
-    return result;
-}
-
 static outcome add_member(conversion *job, int64_t position) {
     snug_tensor *values = NULL;
-    TRY(load_values(job, position, &values));
+    TRY(load_planned(&job->choices, position, &values));
     snug_member *member = &job->members[job->count];
     origin *from = &job->origins[job->count++];
     from->entry = selected_entry(&job->selected, position);
@@ -170,7 +145,7 @@ static void advise_decoding(const conversion *job) {
 
 static outcome save(const conversion *job) {
     snug_save_options options = {.run = job->how.run, .metadata_from = job->selected.file};
-    if (!job->output) return print_members(job->count, job->members, options);
+    if (!job->output) return print_members(job->selected.word, job->count, job->members, options);
     int64_t dropped = 0;
     options.metadata_dropped = &dropped;
     options.run = with_progress(options.run, "writing");
@@ -208,7 +183,7 @@ static outcome convert(const invocation *call, conversion *job) {
                           .selected = &job->selected,
                           .only = call->options[ONLY],
                           .keep = call->options[KEEP],
-                          .ignore_scales = option_given(call, IGNORE_SCALES),
+                          .scales = call->scales,
                           .for_gguf = job->output && has_extension(job->output, ".gguf")};
     if (job->output) TRY(check_output(job->output, job->selected.count));
     TRY(make_plan(&job->choices));
@@ -262,10 +237,9 @@ const command convert_command = {
             [THRESHOLD] = {"threshold", "CUT", "store u1: 1 where a value is above CUT", 0},
             [ONLY] = {"only", "PATTERN", "convert only names that match; may be repeated", 0},
             [KEEP] = {"keep", "PATTERN", "leave names that match; may be repeated", 0},
-            [IGNORE_SCALES] = {"ignore-scales", NULL, "treat companion scales as any other tensor",
-                               0},
         },
     .min_operands = 1,
     .max_operands = 2,
+    .applies_scales = true,
     .run = run_convert,
 };

@@ -87,25 +87,6 @@ outcome load_entry(const selection *selected, const snug_entry *entry, snug_tens
     return check(snug_file_tensor(selected->file, entry->name, tensor), NULL);
 }
 
-static outcome take_only_tensor(const selection *selected, snug_tensor **tensor) {
-    const char *word = selected->word;
-    if (selected->count == 0) return FAIL("%s holds no tensors", word);
-    const snug_entry *first = selected_entry(selected, 0);
-    if (selected->count > 1) {
-        return FAIL("%s holds %" PRId64 " tensors; name one, as in %s:%s", word, selected->count,
-                    word, first->name);
-    }
-    return load_entry(selected, first, tensor);
-}
-
-outcome load_tensor(const char *word, const invocation *call, snug_tensor **tensor) {
-    selection selected;
-    outcome result = open_selection(word, call, &selected);
-    if (result == SUCCESS) result = take_only_tensor(&selected, tensor);
-    release_selection(&selected);
-    return result;
-}
-
 bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && strcmp(dot, extension) == 0;

@@ -20,8 +20,6 @@ outcome open_selection(const char *word, const invocation *call, selection *sele
 void release_selection(const selection *selected);
 const snug_entry *selected_entry(const selection *selected, int64_t position);
 outcome load_entry(const selection *selected, const snug_entry *entry, snug_tensor **tensor);
-/* For a word that must stand for exactly one tensor. */
-outcome load_tensor(const char *word, const invocation *call, snug_tensor **tensor);
 
 bool has_extension(const char *path, const char *extension);
 bool is_table(const char *path);

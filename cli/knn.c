@@ -1,8 +1,8 @@
 /* snug knn */
-#include "files.h"
 #include "neighbours.h"
 #include "options.h"
 #include "progress.h"
+#include "weights.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -60,6 +60,11 @@ static outcome read_options(search *job) {
 
 /* ---- Inputs -------------------------------------------------------------------------------- */
 
+static void warn_of_codes(const stage *of, const snug_tensor *input, const char *word) {
+    if (of->metric != SNUG_HAMMING || !snug_tensor_mapping(input)) return;
+    say("warning: %s has a mapping, but hamming compares stored codes, not values", word);
+}
+
 static outcome load_index(word_list shards, const invocation *call, stage *into) {
     const snug_index_options options = {.metric = into->metric};
     TRY(check(snug_index_new(NULL, &options, &into->index), NULL));
@@ -67,6 +72,7 @@ static outcome load_index(word_list shards, const invocation *call, stage *into)
         snug_tensor *rows = NULL;
         outcome result = load_tensor(shards.words[i], call, &rows);
         if (result == SUCCESS) {
+            warn_of_codes(into, rows, shards.words[i]);
             result = check(snug_index_append(into->index, rows), shards.words[i]);
         }
         snug_tensor_release(rows);
@@ -116,13 +122,20 @@ static outcome load_inputs(search *job) {
     const invocation *call = job->call;
     const word_list shards = {call->operands.words, call->operands.count - 1};
     TRY(load_index(shards, call, &job->base));
-    TRY(load_tensor(call->operands.words[shards.count], call, &job->base.queries));
+    const char *queries = call->operands.words[shards.count];
+    TRY(load_tensor(queries, call, &job->base.queries));
+    warn_of_codes(&job->base, job->base.queries, queries);
     TRY(load_optional(call, MASK, &job->mask));
     if (!option_given(call, RERANK)) return SUCCESS;
 
     TRY(load_index(call->options[RERANK], call, &job->full));
     TRY(load_optional(call, RERANK_QUERIES, &job->full.queries));
     if (!job->full.queries) job->full.queries = snug_tensor_retain(job->base.queries);
+    if (option_given(call, RERANK_QUERIES)) {
+        warn_of_codes(&job->full, job->full.queries, option_value(call, RERANK_QUERIES));
+    } else if (job->base.metric != job->full.metric) {
+        warn_of_codes(&job->full, job->full.queries, queries);
+    }
     return check_rerank(job);
 }
 
@@ -165,10 +178,26 @@ static outcome find_neighbours(search *job) {
                  "--rerank");
 }
 
+static outcome count_allowed_rows(const search *job, int64_t *count) {
+    *count = job->mask ? 0 : snug_index_rows(job->base.index);
+    if (!job->mask) return SUCCESS;
+    snug_tensor *bytes = NULL;
+    TRY(check(snug_convert(job->mask, SNUG_U8, NULL, &bytes), "--mask"));
+    const uint8_t *allowed = snug_tensor_data(bytes);
+    for (int64_t row = snug_tensor_count(bytes); row-- > 0;) *count += allowed[row] != 0;
+    snug_tensor_release(bytes);
+    return SUCCESS;
+}
+
 static outcome knn(search *job) {
     TRY(read_options(job));
     TRY(load_inputs(job));
     TRY(find_neighbours(job));
+    if (job->k) {
+        int64_t allowed = 0;
+        TRY(count_allowed_rows(job, &allowed));
+        warn_of_shortfall(&job->found, job->k < allowed ? job->k : allowed);
+    }
     if (job->output) return save_neighbours(&job->found, job->output, job->call->run);
     print_neighbours(&job->found);
     return SUCCESS;
@@ -217,5 +246,6 @@ const command knn_command = {
         },
     .min_operands = 2,
     .max_operands = INT_MAX,
+    .applies_scales = true,
     .run = run_knn,
 };

@@ -27,6 +27,26 @@ static int64_t neighbours_of(const neighbours *found, int64_t query, int64_t *fi
     return count;
 }
 
+void warn_of_shortfall(const neighbours *found, int64_t expected) {
+    const int64_t queries = query_count(found);
+    int64_t with_fewer = 0, with_none = 0;
+    for (int64_t query = 0, first; query < queries; query++) {
+        const int64_t count = neighbours_of(found, query, &first);
+        with_fewer += count < expected;
+        with_none += count == 0;
+    }
+    if (with_fewer) {
+        say("warning: %" PRId64 " of %" PRId64 " queries got fewer neighbours than %" PRId64
+            ", and %" PRId64
+            " got none; rows or queries with NaN or missing values are never neighbours",
+            with_fewer, queries, expected, with_none);
+    } else if (with_none) {
+        say("warning: %" PRId64 " of %" PRId64
+            " queries got no neighbours, as there are no rows to search",
+            with_none, queries);
+    }
+}
+
 void print_neighbours(const neighbours *found) {
     const int64_t *indices = snug_tensor_data(found->indices);
     const double *distances = snug_tensor_data(found->distances);

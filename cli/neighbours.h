@@ -11,6 +11,8 @@ typedef struct neighbours {
 
 /* A line for each neighbour, and none for padding. It stops at a failed write. */
 void print_neighbours(const neighbours *found);
+/* Warns of queries with fewer neighbours than `expected`, or with none. */
+void warn_of_shortfall(const neighbours *found, int64_t expected);
 outcome save_neighbours(const neighbours *found, const char *path, snug_run run);
 void release_neighbours(const neighbours *found);
 

@@ -11,7 +11,9 @@
 
 /* Commands share these, which are numbered after their own. Those before DEVICE need an input. */
 enum {
-    AS = MAX_OPTIONS,
+    IGNORE_SCALES = MAX_OPTIONS,
+    SCALE_BLOCK,
+    AS,
     DELIMITER,
     DECIMAL,
     HEADER,
@@ -23,6 +25,8 @@ enum {
     ALL_OPTIONS
 };
 static const option_spec common_options[] = {
+    {"ignore-scales", NULL, "treat companion scales as any other tensor", 0},
+    {"scale-block", "RxC", "the block that shares a companion scale, if in doubt", 0},
     {"as", "T", "the type of opaque .npy elements, and of tables", 0},
     {"delimiter", "C", "what parts a table's cells: a character, tab or space", 0},
     {"decimal", "C", "a table's decimal mark: . or ,", 0},
@@ -37,6 +41,7 @@ static const option_spec common_options[] = {
 static const option_spec *spec_of(const command *chosen, int option) {
     static const option_spec none;
     if (option < MAX_OPTIONS) return &chosen->options[option];
+    if (option < AS && !chosen->applies_scales) return &none;
     return option < DEVICE && !chosen->max_operands ? &none : &common_options[option - MAX_OPTIONS];
 }
 
@@ -205,6 +210,15 @@ static outcome choose_reading(const word_list *options, snug_open_options *readi
     return SUCCESS;
 }
 
+static outcome choose_scales(const word_list *options, scale_options *scales) {
+    const char *block = last_word(&options[SCALE_BLOCK]);
+    scales->ignore = options[IGNORE_SCALES].count > 0;
+    if (!block) return SUCCESS;
+    if (scales->ignore) return MISUSE("--scale-block cannot be combined with --ignore-scales");
+    if (scan_block(block, &scales->block)) return SUCCESS;
+    return MISUSE("--scale-block needs RxC (such as 128x128), not '%s'", block);
+}
+
 /* `room` holds argc words for each option, and as many for the operands. */
 static outcome parse_and_run(const command *chosen, int argc, char **argv, const char **room) {
     word_list options[ALL_OPTIONS];
@@ -224,6 +238,7 @@ static outcome parse_and_run(const command *chosen, int argc, char **argv, const
     }
     TRY(choose_run(last_word(&options[DEVICE]), last_word(&options[THREADS]), &call.run));
     TRY(choose_reading(options, &call.reading));
+    TRY(choose_scales(options, &call.scales));
     return chosen->run(&call);
 }
 

@@ -69,7 +69,7 @@ static fate fate_among_others(const plan *choices, const snug_entry *entry, cons
     const fate by_kind =
         lists(choices->only, entry->name) ? CONVERTED : fate_by_kind(choices, entry);
     if (by_kind != CONVERTED || !kin->is_scaled) return by_kind;
-    if (!kin->can_apply) return SCALE_UNKNOWN;
+    if (!kin->can_apply) return kin->is_ambiguous ? SCALE_AMBIGUOUS : SCALE_UNKNOWN;
     const snug_entry *scale = snug_file_entry(choices->selected->file, kin->scale);
     return any_matches(choices->keep, scale->name) ? SCALE_KEPT : CONVERTED;
 }
@@ -79,7 +79,7 @@ static fate choose_fate(const plan *choices, int64_t position) {
     const kinship *kin = kin_of(choices, position);
     const recipe *how = choices->how;
     const bool alone = choices->selected->count == 1;
-    if (kin->is_companion && !alone) return COMPANION;
+    if (kin->is_companion && !alone && !lists(choices->only, entry->name)) return COMPANION;
     if (any_matches(choices->keep, entry->name)) return KEPT;
     if (choices->only.count && !any_matches(choices->only, entry->name)) return NOT_CHOSEN;
     if (alone && kin->can_apply) return CONVERTED;
@@ -88,10 +88,15 @@ static fate choose_fate(const plan *choices, int64_t position) {
     return alone ? CONVERTED : fate_among_others(choices, entry, kin);
 }
 
-const snug_entry *scale_to_apply(const plan *choices, int64_t position) {
+static bool applies_scale(const plan *choices, int64_t position) {
     const kinship *kin = kin_of(choices, position);
     const bool wanted = choices->fates[position] == CONVERTED || choices->selected->count == 1;
-    return wanted && kin->can_apply ? snug_file_entry(choices->selected->file, kin->scale) : NULL;
+    return wanted && kin->can_apply;
+}
+
+outcome load_planned(const plan *choices, int64_t position, snug_tensor **tensor) {
+    return load_weight(choices->selected, selected_entry(choices->selected, position),
+                       kin_of(choices, position), applies_scale(choices, position), tensor);
 }
 
 /* ---- Refusals ------------------------------------------------------------------------------ */
@@ -112,35 +117,19 @@ static outcome refuse_unloadable(const selection *selected) {
     return count ? FAILURE : SUCCESS;
 }
 
-/* One weight is taken from its file, and a scale that cannot be applied would stay behind. */
-static outcome refuse_orphan(const plan *choices) {
-    const kinship *kin = kin_of(choices, 0);
-    if (!kin->is_scaled || kin->can_apply) return SUCCESS;
-    const snug_entry *weight = selected_entry(choices->selected, 0);
-    const char *scale = snug_file_entry(choices->selected->file, kin->scale)->name;
-    if (snug_type_describe(weight->type)->kind == SNUG_KIND_FLOAT) {
-        return FAIL("the values of '%s' depend on '%s', which snug cannot apply; --ignore-scales "
-                    "takes them unscaled",
-                    weight->name, scale);
-    }
-    say("warning: '%s' may belong to '%s', and is not applied", scale, weight->name);
-    return SUCCESS;
-}
-
 outcome make_plan(plan *choices) {
     const selection *selected = choices->selected;
     TRY(refuse_unloadable(selected));
     TRY(check_patterns(selected, "--only", choices->only));
     TRY(check_patterns(selected, "--keep", choices->keep));
-    choices->kin = calloc(snug_file_count(selected->file) + 1, sizeof *choices->kin);
+    TRY(find_companions(selected->file, choices->scales, &choices->kin));
     choices->fates = calloc(selected->count + 1, sizeof *choices->fates);
-    if (!choices->kin || !choices->fates) return FAIL("out of memory");
-    if (!choices->ignore_scales) TRY(find_companions(selected->file, choices->kin));
+    if (!choices->fates) return FAIL("out of memory");
 
     for (int64_t i = 0; i < selected->count; i++) choices->fates[i] = choose_fate(choices, i);
-    if (selected->count == 1) return refuse_orphan(choices);
+    if (selected->count == 1) return refuse_orphan(selected, kin_of(choices, 0));
     for (int64_t i = 0; i < selected->count; i++) {
-        if (scale_to_apply(choices, i)) choices->fates[kin_of(choices, i)->scale] = APPLIED;
+        if (applies_scale(choices, i)) choices->fates[kin_of(choices, i)->scale] = APPLIED;
     }
     return SUCCESS;
 }
@@ -160,16 +149,59 @@ static const char *const reasons[FATES] = {
     [NOT_FLOAT] = "(not floats)",
     [NOT_MATRIX] = "(not matrices)",
     [PARTIAL_BLOCKS] = "(rows are not whole blocks)",
-    [COMPANION] = "(companion scales, which are never converted)",
+    [COMPANION] = "(companion scales, which only --only NAME converts)",
     [SCALE_KEPT] = "(their scales are matched by --keep)",
     [SCALE_UNKNOWN] = "(their scales cannot be applied)",
+    [SCALE_AMBIGUOUS] = "(their scales fit more than one size of group)",
 };
 
-void list_fates(const plan *choices) {
+/* One line for each of the first few sizes of group, and one for the rest. */
+static void list_groups(const plan *choices) {
+    group_text sizes[MOST_NAMED];
+    tally weights[MOST_NAMED + 1] = {0};
+    int known = 0;
+    for (int64_t i = 0; i < choices->selected->count; i++) {
+        if (!applies_scale(choices, i)) continue;
+        const snug_entry *entry = selected_entry(choices->selected, i);
+        const group_text size = spell_groups(entry, kin_of(choices, i)->group);
+        int slot = 0;
+        while (slot < known && strcmp(sizes[slot].text, size.text) != 0) slot++;
+        if (slot == known && known < MOST_NAMED) sizes[known++] = size;
+        tally_add(&weights[slot], entry->name);
+    }
+    for (int slot = 0; slot < known; slot++) {
+        char remark[sizeof *sizes + 16];
+        snprintf(remark, sizeof remark, "in groups of %.*s", (int)sizeof *sizes, sizes[slot].text);
+        say_tally(&weights[slot], "scaled", remark);
+    }
+    say_tally(&weights[MOST_NAMED], "scaled", "in groups of other sizes");
+}
+
+static void warn_of_scales(const plan *choices) {
+    tally unscaled = {0};
+    int64_t ambiguous = 0;
+    for (int64_t i = 0; i < choices->selected->count; i++) {
+        const snug_entry *entry = selected_entry(choices->selected, i);
+        const kinship *kin = kin_of(choices, i);
+        if (choices->fates[i] == CONVERTED && kin->lacks_scale) tally_add(&unscaled, entry->name);
+        if (choices->fates[i] == SCALE_AMBIGUOUS && ambiguous++ < MOST_NAMED) {
+            say_ambiguous(entry, kin);
+        }
+    }
+    say_tally(&unscaled, "warning: took", UNSCALED_REMARK);
+}
+
+static void warn_of_no_conversion(const plan *choices) {
+    bool is_named = false;
+    for (int64_t i = 0; i < choices->selected->count; i++) {
+        is_named |= lists(choices->only, selected_entry(choices->selected, i)->name);
+    }
+    say("warning: nothing was converted%s",
+        is_named ? "" : "; --only NAME converts a tensor of any type or rank");
+}
+
+static void list_tallies(const plan *choices) {
     const selection *selected = choices->selected;
-    const snug_entry *scale = selected->count == 1 ? scale_to_apply(choices, 0) : NULL;
-    if (scale)
-        say("applied the scale '%s' to '%s'", scale->name, selected_entry(selected, 0)->name);
     if (choices->how->method == COPY) return;
     if (selected->count == 1 && choices->fates[0] != KEPT) return;
 
@@ -183,7 +215,14 @@ void list_fates(const plan *choices) {
     for (int each = APPLIED; each < FATES; each++) {
         say_tally(&tallies[each], each == APPLIED ? "applied" : "left", reasons[each]);
     }
-    if (tallies[CONVERTED].count == 0) {
-        say("warning: nothing was converted; --only NAME converts a tensor of any type or rank");
-    }
+    if (tallies[CONVERTED].count == 0) warn_of_no_conversion(choices);
+}
+
+void list_fates(const plan *choices) {
+    const selection *selected = choices->selected;
+    if (selected->count == 1 && applies_scale(choices, 0))
+        say_applied(selected, kin_of(choices, 0));
+    list_tallies(choices);
+    if (selected->count > 1) list_groups(choices);
+    warn_of_scales(choices);
 }

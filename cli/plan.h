@@ -3,9 +3,8 @@
 #define CLI_PLAN_H
 
 #include "command.h"
-#include "companions.h"
-#include "files.h"
 #include "recipe.h"
+#include "weights.h"
 
 typedef enum fate {
     CONVERTED,
@@ -20,6 +19,7 @@ typedef enum fate {
     COMPANION,
     SCALE_KEPT,
     SCALE_UNKNOWN,
+    SCALE_AMBIGUOUS,
     FATES
 } fate;
 
@@ -28,7 +28,8 @@ typedef struct plan {
     const recipe *how;
     const selection *selected;
     word_list only, keep;
-    bool ignore_scales, for_gguf;
+    scale_options scales;
+    bool for_gguf;
 
     kinship *kin; /* for each entry of the file, selected or not */
     fate *fates;  /* for each selected tensor */
@@ -36,8 +37,8 @@ typedef struct plan {
 
 /* Fails if a pattern matches nothing, or if a tensor cannot be loaded. */
 outcome make_plan(plan *choices);
-/* The entry to apply as the mapping of a selected tensor, or NULL. */
-const snug_entry *scale_to_apply(const plan *choices, int64_t position);
+/* A selected tensor, with its scale as its mapping if that is to be applied. */
+outcome load_planned(const plan *choices, int64_t position, snug_tensor **tensor);
 /* Says what was done, in a bounded number of lines. */
 void list_fates(const plan *choices);
 void release_plan(const plan *choices);

@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+bool scan_block(const char *text, scale_block *block) {
+    const char *rest = scan_count(text, &block->rows);
+    rest = rest && *rest == 'x' ? scan_count(rest + 1, &block->columns) : NULL;
+    return rest && !*rest;
+}
+
 outcome parse_scale(const char *text, scale_block *block) {
     static const struct {
         const char *name;
@@ -13,9 +19,7 @@ outcome parse_scale(const char *text, scale_block *block) {
         *block = named[i].block;
         if (strcmp(text, named[i].name) == 0) return SUCCESS;
     }
-    const char *rest = scan_count(text, &block->rows);
-    rest = rest && *rest == 'x' ? scan_count(rest + 1, &block->columns) : NULL;
-    if (rest && !*rest) return SUCCESS;
+    if (scan_block(text, block)) return SUCCESS;
     return MISUSE("--scale needs tensor, row, column or RxC (such as 1x32), not '%s'", text);
 }
 

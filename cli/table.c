@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* For a tensor whose columns have no names. */
 static void print_header(const snug_tensor *tensor, const snug_file *source) {
@@ -18,7 +19,17 @@ static void print_header(const snug_tensor *tensor, const snug_file *source) {
     }
 }
 
-outcome print_members(int64_t count, const snug_member *members, snug_save_options options) {
+/* The temporary file is worth naming only if it is what failed. */
+static outcome check_formatting(snug_status status, const char *path, const char *input) {
+    const char *error = snug_error();
+    const char *mention = status == SNUG_OK || status == SNUG_ERROR_IO ? NULL : strstr(error, path);
+    if (!mention) return check(status, NULL);
+    end_progress();
+    return FAIL("%.*s%s%s", (int)(mention - error), error, input, mention + strlen(path));
+}
+
+outcome print_members(const char *input, int64_t count, const snug_member *members,
+                      snug_save_options options) {
     char place[PATH_MAX];
     const char *folder = getenv("TMPDIR");
     snprintf(place, sizeof place, "%s/table", folder && *folder ? folder : "/tmp");
@@ -29,7 +40,7 @@ outcome print_members(int64_t count, const snug_member *members, snug_save_optio
     snug_status status = snug_save_all(temporary.path, count, members, &options);
     if (status == SNUG_OK) status = snug_buffer_map(temporary.path, &text);
     remove_scratch(&temporary);
-    TRY(check(status, NULL));
+    TRY(check_formatting(status, temporary.path, input));
     if (count == 1 && !snug_file_label(options.metadata_from, 0, 1, 0)) {
         print_header(members[0].tensor, options.metadata_from);
     }

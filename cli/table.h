@@ -5,6 +5,8 @@
 
 #include "message.h"
 
-outcome print_members(int64_t count, const snug_member *members, snug_save_options options);
+/* Faults in the values are reported as those of `input`. */
+outcome print_members(const char *input, int64_t count, const snug_member *members,
+                      snug_save_options options);
 
 #endif

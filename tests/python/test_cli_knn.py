@@ -21,10 +21,11 @@ def inputs(tmp_path):
 def knn(snug):
     """Runs a search and returns its lines as (query, rank, index, distance)."""
 
-    def run(arguments):
+    def run(arguments, warning=""):
         result = snug("knn", *arguments.split())
         header, *lines = result.stdout.splitlines()
-        assert header == "query\trank\tindex\tdistance" and result.stderr == ""
+        assert header == "query\trank\tindex\tdistance"
+        assert warning in result.stderr if warning else result.stderr == ""
         cells = (line.split("\t") for line in lines)
         return [(int(query), int(rank), int(row), float(far)) for query, rank, row, far in cells]
 
@@ -96,9 +97,10 @@ def test_a_huge_k_prints_every_allowed_row(knn, rerank):
 def test_no_rows_or_no_queries(knn, tmp_path):
     np.save(tmp_path / "none.npy", ROWS[:0])
     for options in "-k 3", "--radius 9":
-        assert knn(f"none.npy queries.npy {options}") == []
+        warning = "6 of 6 queries got no neighbours" if "-k" in options else ""
+        assert knn(f"none.npy queries.npy {options}", warning) == []
         assert knn(f"rows.npy none.npy {options}") == []
-    assert knn("none.npy queries.npy -k 3 --rerank none.npy") == []
+    assert knn("none.npy queries.npy -k 3 --rerank none.npy", "got no neighbours") == []
     assert knn("rows.npy none.npy -k 3 --rerank rows.npy") == []
 
 

@@ -157,12 +157,14 @@ def test_scales_of_fp8_weights_are_applied(model, name, scale, rows, columns):
     grid = scale.astype(np.float32).reshape(-(-200 // rows), -1)
     expected = CODES.astype(np.float32) * grid.repeat(rows, 0).repeat(columns, 1)[:200, :288]
     model.save({"a.weight": CODES, name: scale, "a.input_scale": scales(1, dtype=np.float16)})
-    messages = model.convert("--type f32")
+    block = f"--scale-block {rows}x{columns}" if rows == 128 else ""
+    messages = model.convert(f"--type f32 {block}")
+    assert f"scaled 1 tensor in groups of {rows}x{columns}: a.weight" in messages
     assert f"applied 1 tensor (scales, now part of their weights' values): {name}" in messages
     assert model.types() == {"a.weight": "f32", "a.input_scale": "f16"}
     assert np.array_equal(model.values("a.weight"), expected)
 
-    for options in "--type f32", "":
+    for options in f"--type f32 {block}", block:
         assert f"applied the scale '{name}'" in model.convert(options, "in.safetensors:a.weight")
         assert np.array_equal(model.values("a.weight"), expected)
 
@@ -172,9 +174,10 @@ def test_scales_of_fp8_weights_are_applied(model, name, scale, rows, columns):
     [
         ({"w_scale": scales(200, 32)}, "--keep w", "matched by --keep"),
         ({"w_scale": scales(200, 1)}, "--keep *scale", "their scales are matched by --keep"),
-        ({"w_scale": scales(200, 32)}, "--only w_scale", "not matched by --only"),
+        ({"w_scale": scales(200, 32)}, "--only w_s*", "not matched by --only"),
+        ({"w_scale": scales(2, 3)}, "", "more than one size of group"),
         ({"w_scale": scales(200, 32)}, "--type e4m3fn", "already of that type"),
-        ({"w_scale": scales(7, 32)}, "", "cannot be applied"),
+        ({"w_scale": scales(6, 32)}, "", "cannot be applied"),
         ({"w_scale": scales(200, 9, dtype=np.uint8)}, "", "cannot be applied"),
         ({"w_scale": scales(200, 32), "w_scale_2": scales()}, "", "cannot be applied"),
         ({"w_zero_point": scales(200, 32), "w_scale": scales(200, 32)}, "", "cannot be applied"),
@@ -186,19 +189,83 @@ def test_a_weight_and_its_scales_are_left_together(model, tmp_path, companions, 
     model.save({"w": CODES} | companions)
     model.convert("", output="copy.safetensors")
     messages = model.convert(f"--type q8_0 {options}")
-    assert f"{reason}): w\n" in messages and f"converted): {', '.join(companions)}\n" in messages
+    assert f"{reason}): w\n" in messages and f"converts): {', '.join(companions)}\n" in messages
     assert (tmp_path / "out.safetensors").read_bytes() == (
         tmp_path / "copy.safetensors"
     ).read_bytes()
 
 
 def test_one_weight_does_not_leave_its_scale_behind_silently(model):
-    model.save({"w": CODES, "w_scale": scales(7), "p": np.ones(4, np.uint8), "p_scales": scales(2)})
+    model.save({"w": CODES, "w_scale": scales(6), "p": np.ones(4, np.uint8), "p_scales": scales(2)})
     messages = model.convert("--type f32", "in.safetensors:w", status=1)
     assert "'w_scale'" in messages and "--ignore-scales" in messages
     assert model.convert("--type f32 --ignore-scales", "in.safetensors:w") == ""
     assert np.array_equal(model.values("w"), CODES.astype(np.float32))
     assert "'p_scales' may belong to 'p'" in model.convert("", "in.safetensors:p")
+
+
+@pytest.mark.parametrize(
+    ("columns", "equal", "block"), [(192, 96, 128), (96, 48, 64), (320, 160, 256)]
+)
+def test_ambiguous_groups_are_not_guessed(model, columns, equal, block):
+    codes, scale = noise(2, columns, dtype=FP8), scales(2, 2)
+    model.save({"w": codes, "w_scale": scale})
+    both = f"both 1x{equal} and 1x{block}; --scale-block"
+    assert both in model.convert("--type f32", "in.safetensors:w", status=1)
+    assert both in model.convert("--type f32") and model.types()["w"] == "e4m3fn"
+    for size in equal, block:
+        messages = model.convert(f"--type f32 --scale-block 1x{size}", "in.safetensors:w")
+        assert f"in groups of 1x{size}" in messages
+        expected = codes.astype(np.float32) * scale.repeat(size, 1)[:, :columns]
+        assert np.array_equal(model.values("w"), expected)
+    assert "needs RxC" in model.convert("--scale-block 3", status=2)
+
+
+def test_a_vector_that_suits_the_columns_is_not_spread_over_rows(model):
+    model.save({"w": noise(8, 2, dtype=FP8), "w_scale": scales(2)})
+    assert "cannot apply" in model.convert("", "in.safetensors:w", status=1)
+    assert "groups of 4x2" in model.convert("--scale-block 4x2", "in.safetensors:w")
+
+
+def test_knn_applies_scales_to_every_input(model, snug):
+    model.save({"w": CODES, "w_scale": scales(200), "v": CODES, "v_scale": scales(6)})
+    model.convert("--type f32", "in.safetensors:w", "w.npy")
+
+    def search(arguments, status=0):
+        words = arguments.replace("@", "in.safetensors:").split()
+        return snug("knn", *words, "-k", 1, "--metric", "dot", status=status)
+
+    expected = np.loadtxt(search("w.npy w.npy").stdout.splitlines()[1:])
+    for arguments in "@w w.npy", "w.npy @w", "w.npy w.npy --rerank @w --rerank-queries @w":
+        result = search(arguments)
+        assert "applied the scale 'w_scale'" in result.stderr
+        assert np.allclose(np.loadtxt(result.stdout.splitlines()[1:]), expected, rtol=1e-5)
+    assert "cannot apply" in search("@v w.npy", status=1).stderr
+    assert search("@v w.npy --ignore-scales").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("weight", "other"),
+    [
+        ("l.weight", "l.weights_scaling_factor"),
+        ("l.q_weight", "l.q_scale"),
+        ("l.kernel", "l.scale"),
+    ],
+)
+def test_a_weight_with_no_scale_is_warned_of(model, snug, weight, other):
+    model.save({weight: CODES, other: scales()})
+    warning, named = f"no scale was found): {weight}\n", f"in.safetensors:{weight}"
+    assert warning in model.convert("--type f32")
+    assert warning in model.convert("--type f32", named)
+    assert warning in snug("knn", named, named, "-k", 1).stderr
+    assert "warning" not in model.convert("--type f32 --ignore-scales") + model.convert("")
+
+
+def test_a_companion_named_in_full_is_converted(model):
+    model.save({"l.weight": noise(2, 32), "l.scale": scales(4, 32)})
+    model.convert("--type f16 --only l.scale")
+    assert model.types() == {"l.weight": "f32", "l.scale": "f16"}
+    assert model.convert("--type f32 --only l.scale").endswith("nothing was converted\n")
 
 
 def test_names_that_only_resemble_scales_are_converted(model):
