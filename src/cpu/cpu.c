@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const snug_backend snug_cpu_backend = {snug_cpu_transfer, snug_cpu_find_ranges, snug_cpu_search};
 
@@ -20,6 +21,7 @@ const snug_isa snug_isas[] = {
 };
 
 static snug_kernels chosen;
+static int64_t l2_bytes = 512 << 10;
 static char description[160];
 static const snug_device_info info = {"cpu", description, true};
 static pthread_once_t choice = PTHREAD_ONCE_INIT;
@@ -34,6 +36,10 @@ const char *snug_kernels_fill(snug_kernels *kernels, const char *cap) {
 }
 
 static void choose(void) {
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    const int64_t reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    if (reported > 0) l2_bytes = snug_min(reported, 2 << 20); /* a larger one is shared */
+#endif
     const char *cap = getenv("SNUG_ISA");
     bool understood = !cap || !cap[0];
     for (const snug_isa *isa = snug_isas; isa->name && !understood; isa++)
@@ -45,6 +51,11 @@ static void choose(void) {
 const snug_kernels *snug_cpu_kernels(void) {
     pthread_once(&choice, choose);
     return &chosen;
+}
+
+int64_t snug_cpu_l2_bytes(void) {
+    pthread_once(&choice, choose);
+    return l2_bytes;
 }
 
 const snug_device_info *snug_cpu_describe(void) {

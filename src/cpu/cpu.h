@@ -6,6 +6,8 @@
 
 extern const snug_backend snug_cpu_backend;
 const snug_device_info *snug_cpu_describe(void);
+/* The second-level cache that one thread can count on. */
+int64_t snug_cpu_l2_bytes(void);
 
 snug_status snug_cpu_transfer(const snug_transfer *transfer, const snug_run *run,
                               snug_tally *tally);

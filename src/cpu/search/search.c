@@ -12,8 +12,7 @@ enum {
     QUERY_BYTES = 32 << 20,       /* of packed queries, over all threads */
     THREAD_QUERY_BYTES = 4 << 20, /* and in one */
     MAX_BLOCK_QUERIES = 4096,
-    TILED_ROW_BYTES = 256 << 10,   /* of packed rows that stay in L2 while the panels pass */
-    STREAMED_ROW_BYTES = 16 << 10, /* and that stay in L1 */
+    STREAMED_ROW_BYTES = 16 << 10, /* of packed rows, which stay in L1 */
     MAX_BLOCK_ROWS = 512,
     MIN_TILED_QUERIES = 8,
     TASKS_PER_THREAD = 8,
@@ -54,7 +53,8 @@ static void size_blocks(search_job *job, int workers) {
         const snug_product *tile = plan->screen.product;
         query_unit = tile->queries;
         most_queries = fitting(query_bytes, row_bytes, query_unit, MAX_BLOCK_QUERIES);
-        plan->block_rows = fitting(TILED_ROW_BYTES, row_bytes, tile->rows,
+        /* The rows stay in L2 while the panels pass. */
+        plan->block_rows = fitting(snug_cpu_l2_bytes() / 2, row_bytes, tile->rows,
                                    snug_min(MAX_BLOCK_ROWS, job->span + tile->rows));
     } else if (plan->method == SNUG_BY_STREAM) {
         most_queries = fitting(query_bytes, row_bytes, 1, SNUG_MAX_TILE_QUERIES);
