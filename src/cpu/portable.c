@@ -59,10 +59,6 @@ static inline words add_squares(words sums, words bytes) {
 
 #include "cpu/loops/all.h"
 
-static inline words float_dot_step(words sums, words row, words query) {
-    return (words)multiply_add((floats)row, (floats)query, (floats)sums);
-}
-
 static inline words float_min_step(words sums, words row, words query) {
     return (words)((floats)sums + (floats)choose((floats)row < (floats)query, row, query));
 }

@@ -6,6 +6,10 @@ enum { MAX_TILE_VECTORS = 3 };
 /* Adds, in each lane, what a word of a row and a word of a query contribute. */
 typedef words (*product_step)(words sums, words row, words query);
 
+static inline words float_dot_step(words sums, words row, words query) {
+    return (words)multiply_add((floats)row, (floats)query, (floats)sums);
+}
+
 typedef struct {
     snug_packing packing;
     product_step step;

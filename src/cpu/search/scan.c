@@ -139,34 +139,41 @@ static int64_t list_rows(snug_scanner *scanner, int64_t *next, int64_t to) {
 
 /* ---- The methods. Each meets the `count` listed rows. ---- */
 
-/* Lanes and rows past the real ones hold stale words, and what survives there is passed over. */
+/* Goes query by query, since the scorer remembers a tile's rows but only one query. Lanes and rows
+ * past the real ones hold stale words, and what survives there is passed over. */
+static snug_status score_tile(snug_scanner *scanner, int64_t first_query, int64_t top,
+                              int64_t count, const int32_t *sums, const uint64_t *survivors) {
+    const snug_product *product = scanner->plan->screen.product;
+    const int64_t real_rows = snug_min(product->rows, count - top);
+    const uint64_t real_lanes =
+        ((uint64_t)1 << snug_min(product->queries, scanner->queries - first_query)) - 1;
+    uint64_t lanes = 0;
+    for (int r = 0; r < real_rows; r++) lanes |= survivors[r] & real_lanes;
+    for (; lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctzll(lanes);
+        uint32_t rows = 0;
+        for (int r = 0; r < real_rows; r++) rows |= (uint32_t)(survivors[r] >> lane & 1) << r;
+        for (; rows; rows &= rows - 1) {
+            const int r = __builtin_ctz(rows);
+            SNUG_TRY(score_survivor(scanner, first_query + lane, top + r,
+                                    sums[r * product->queries + lane]));
+        }
+    }
+    return SNUG_OK;
+}
+
 static snug_status meet_panel(snug_scanner *scanner, int64_t first_query, int64_t count) {
     const snug_screen *screen = &scanner->plan->screen;
     const snug_product *product = screen->product;
     const int32_t *panel = scanner->query_words + first_query * screen->stride;
     const snug_panel_terms *terms = &scanner->query_terms[first_query / product->queries];
-    const uint64_t real_lanes =
-        ((uint64_t)1 << snug_min(product->queries, scanner->queries - first_query)) - 1;
     _Alignas(SNUG_LINE_BYTES) int32_t sums[SNUG_MAX_TILE_ROWS * SNUG_MAX_TILE_QUERIES];
     uint64_t survivors[SNUG_MAX_TILE_ROWS];
     for (int64_t top = 0; top < count; top += product->rows) {
         product->tile(scanner->row_words + top * screen->stride, screen->stride, panel,
                       screen->words, sums);
-        if (!product->screen(sums, &scanner->row_terms[top], terms, survivors)) continue;
-        /* Query by query, since the scorer remembers a tile's rows but only one query. */
-        const int64_t real_rows = snug_min(product->rows, count - top);
-        uint64_t lanes = 0;
-        for (int r = 0; r < real_rows; r++) lanes |= survivors[r] & real_lanes;
-        for (; lanes; lanes &= lanes - 1) {
-            const int lane = __builtin_ctzll(lanes);
-            uint32_t rows = 0;
-            for (int r = 0; r < real_rows; r++) rows |= (uint32_t)(survivors[r] >> lane & 1) << r;
-            for (; rows; rows &= rows - 1) {
-                const int r = __builtin_ctz(rows);
-                SNUG_TRY(score_survivor(scanner, first_query + lane, top + r,
-                                        sums[r * product->queries + lane]));
-            }
-        }
+        if (product->screen(sums, &scanner->row_terms[top], terms, survivors))
+            SNUG_TRY(score_tile(scanner, first_query, top, count, sums, survivors));
     }
     return SNUG_OK;
 }

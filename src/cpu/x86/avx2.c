@@ -111,10 +111,6 @@ static inline floats look_up(const float *table, words codes) {
 
 /* ---- Floats ---- */
 
-static inline words float_dot_step(words sums, words row, words query) {
-    return (words)multiply_add((floats)row, (floats)query, (floats)sums);
-}
-
 static inline words float_min_step(words sums, words row, words query) {
     return (words)((floats)sums + _mm256_min_ps((floats)row, (floats)query));
 }

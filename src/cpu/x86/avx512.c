@@ -93,10 +93,6 @@ static inline floats look_up(const float *table, words codes) {
 #include "cpu/loops/all.h"
 #include "cpu/loops/vector_codecs.h"
 
-static inline words float_dot_step(words sums, words row, words query) {
-    return (words)multiply_add((floats)row, (floats)query, (floats)sums);
-}
-
 static inline words float_min_step(words sums, words row, words query) {
     return (words)((floats)sums + _mm512_min_ps((floats)row, (floats)query));
 }
