@@ -30,7 +30,7 @@ words: $(VENV)-words/ready
 	$(VENV)-words/bin/python examples/words.py $(BUILD)
 
 test: $(VENV)-test/ready
-	scripts/install.sh build fast demo test opencl
+	scripts/install.sh build fast demo test opencl ompl
 	$(compile)
 	$(VENV)-test/bin/python scripts/run_tests.py $(BUILD) $(TEST_FLAGS)
 
@@ -49,14 +49,14 @@ fuzz: $(VENV)-test/ready
 	$(VENV)-test/bin/python tests/fuzz/run.py $(FUZZ_BUILD) $(FUZZ_FLAGS)
 
 bench: $(VENV)-bench/ready
-	scripts/install.sh build fast demo
+	scripts/install.sh build fast demo peers ompl
 	$(compile) --target snug_cli snug_shared benchmarks
 	status=0; for name in $(BENCHMARKS); do \
 	    $(VENV)-bench/bin/python bench/$$name.py $(BUILD) || status=1; \
 	done; exit $$status
 
 lint: $(VENV)-lint/ready
-	scripts/install.sh build fast demo test opencl lint
+	scripts/install.sh build fast demo test opencl peers ompl lint
 	$(formatted) | xargs clang-format --dry-run --Werror
 	shellcheck .ci/run $$(find scripts src tests -name "*.sh")
 	$(VENV)-lint/bin/ruff check

@@ -9,12 +9,13 @@ packages_of() {
     demo) echo libpng-dev dataset-fashion-mnist ;;
     test) echo libcmocka-dev libmpfr-dev g++ binutils locales ;;
     opencl) echo pocl-opencl-icd ocl-icd-opencl-dev oclgrind ;;
-    peers) echo g++ ;;
+    peers) echo g++ libcglm-dev libnanoflann-dev ;;
+    ompl) echo g++ libompl-dev libeigen3-dev ;;
     python) echo python3 python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     clang) echo clang libclang-rt-dev ;;
     *)
-        echo "usage: $0 [build] [fast] [demo] [test] [opencl] [peers] [python] [lint] [clang]" >&2
+        echo "usage: $0 [build] [fast] [demo] [test] [opencl] [peers] [ompl] [python] [lint] [clang]" >&2
         exit 2
         ;;
     esac

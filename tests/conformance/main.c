@@ -50,7 +50,10 @@ static const test_case *const suites[] = {type_cases,
                                           matmul_cases,
                                           fast_matmul_cases,
                                           parse_cases,
-                                          move_cases};
+                                          move_cases,
+                                          transform_cases,
+                                          pose_cases,
+                                          index_cases};
 
 /* SNUG_ISA only caps the choice, so a machine may run a lower set than the one it names. */
 static const char *absent_instruction_set(void) {

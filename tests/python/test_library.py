@@ -22,7 +22,8 @@ def defined(library, *options):
 
 
 def test_the_shared_library_exports_exactly_the_header(build_dir):
-    text = "".join((INCLUDE / "snug" / name).read_text() for name in ("snug.h", "dlpack.h"))
+    names = ("snug.h", "api/*.h", "dlpack.h")
+    text = "".join(path.read_text() for name in names for path in (INCLUDE / "snug").glob(name))
     header = re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)
     declared = set(re.findall(r"\b(snug_\w+)\(", header))
     assert defined(build_dir / "libsnug.so", "--dynamic") == declared

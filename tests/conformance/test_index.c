@@ -1,0 +1,3 @@
+#include "harness.h"
+
+const test_case index_cases[] = {{NULL, NULL}};

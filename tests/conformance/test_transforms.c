@@ -1,0 +1,3 @@
+#include "harness.h"
+
+const test_case transform_cases[] = {{NULL, NULL}};
