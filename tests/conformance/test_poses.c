@@ -1,3 +1,3 @@
 #include "harness.h"
 
-const test_case pose_cases[] = {{NULL, NULL}};
+const test_case pose_cases[] = {{0}};

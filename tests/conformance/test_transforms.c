@@ -1,3 +1,3 @@
 #include "harness.h"
 
-const test_case transform_cases[] = {{NULL, NULL}};
+const test_case transform_cases[] = {{0}};
