@@ -7,17 +7,29 @@
 
 #include <stdlib.h>
 
+/* The tensor may have more rows than `row_count`, which are not part of the search. */
 typedef struct {
     snug_tensor *rows;
     int64_t first_row, row_count;
 } snug_shard;
 
+/* What the pose metrics take, checked and with the defaults filled in. */
+typedef struct {
+    double weight, turn_radius;
+    const double *weights, *periods; /* for a torus: one for each dimension, in host memory */
+} snug_metric_settings;
+
+typedef struct snug_tree snug_tree; /* cpu/tree/tree.h */
+
 struct snug_search {
     int goal; /* one of the SNUG_FIND_ constants */
     int64_t k;
     double farthest_key; /* that a result may have: infinity, unless there is a radius */
-    snug_metric metric;
-    const snug_shard *shards; /* none is empty */
+    snug_metric metric;  /* with the search's direction */
+    snug_metric_settings settings;
+    /* None is empty. Poses, and their queries, are dense matrices of one type, f32 or f64, that are
+     * finite and have unit quaternions; those queries are on the host. */
+    const snug_shard *shards;
     int64_t shard_count, row_count, dimensions;
     const snug_tensor *queries;
     int64_t query_count;
@@ -28,9 +40,11 @@ struct snug_search {
     const int64_t *candidates;
     int64_t candidate_count;
 
-    snug_packing packing; /* the narrowest that suits every tensor */
+    snug_packing packing; /* the narrowest that suits every tensor; none for poses */
     bool sums_are_exact;  /* a packed pair's sum gives its distance */
     bool needs_f64;       /* some value does not fit f32 until it has been centred */
+
+    const snug_tree *tree; /* if set, it holds the shards' rows, and the CPU searches it instead */
 };
 
 /* The new tensors that the public calls describe, on the device that searched. The caller releases
