@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 #include "core/bound.h"
+#include "core/pose_metric.h"
 
 #include <stdlib.h>
 
@@ -13,20 +14,14 @@ typedef struct {
     int64_t first_row, row_count;
 } snug_shard;
 
-/* What the pose metrics take, checked and with the defaults filled in. */
-typedef struct {
-    double weight, turn_radius;
-    const double *weights, *periods; /* for a torus: one for each dimension, in host memory */
-} snug_metric_settings;
-
 typedef struct snug_tree snug_tree; /* cpu/tree/tree.h */
 
 struct snug_search {
     int goal; /* one of the SNUG_FIND_ constants */
     int64_t k;
-    double farthest_key; /* that a result may have: infinity, unless there is a radius */
-    snug_metric metric;  /* with the search's direction */
-    snug_metric_settings settings;
+    double farthest_key;   /* that a result may have: infinity, unless there is a radius */
+    snug_metric metric;    /* with the search's direction */
+    snug_pose_metric pose; /* the same metric; a torus has weights and periods, in host memory */
     /* None is empty. Poses, and their queries, are dense matrices of one type, f32 or f64, that are
      * finite and have unit quaternions; those queries are on the host. */
     const snug_shard *shards;
