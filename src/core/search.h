@@ -21,7 +21,7 @@ struct snug_search {
     int64_t k;
     double farthest_key;   /* that a result may have: infinity, unless there is a radius */
     snug_metric metric;    /* with the search's direction */
-    snug_pose_metric pose; /* the same metric; a torus has weights and periods, in host memory */
+    snug_pose_metric pose; /* the same metric; a torus's arrays are in host memory */
     /* None is empty. Poses, and their queries, are dense matrices of one type, f32 or f64, that are
      * finite and have unit quaternions; those queries are on the host. */
     const snug_shard *shards;
@@ -47,6 +47,23 @@ struct snug_search {
 struct snug_found {
     snug_tensor *starts, *indices, *distances;
 };
+
+/* Where a row's quaternion starts; -1 if it has none. */
+static inline int snug_quaternion_place(int metric) {
+    if (metric == SNUG_SO3 || metric == SNUG_SO3_PSEUDO) return 0;
+    return metric == SNUG_SE3 || metric == SNUG_SE3_PSEUDO ? 3 : -1;
+}
+
+/* The shard that has this row. */
+static inline const snug_shard *snug_shard_of(const snug_shard *shards, int64_t count,
+                                              int64_t row) {
+    int64_t low = 0, high = count;
+    while (high - low > 1) {
+        const int64_t middle = (low + high) / 2;
+        *(shards[middle].first_row <= row ? &low : &high) = middle;
+    }
+    return &shards[low];
+}
 
 /* How many rows each query meets. */
 static inline int64_t snug_search_span(const snug_search *search) {

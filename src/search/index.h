@@ -1,14 +1,43 @@
+/* What the files of the index share. */
 #ifndef SNUG_SEARCH_INDEX_H
 #define SNUG_SEARCH_INDEX_H
 
 #include "core/search.h"
 
 struct snug_index {
-    snug_metric metric;
-    int64_t dimensions, rows;
+    snug_pose_metric metric; /* of any kind; its dimensions may be -1, and it owns its arrays */
+    snug_structure structure;
+    int64_t rows;
     snug_shard *shards;
     int64_t shard_count, shard_capacity;
+
+    /* The rows that the index holds itself. The type and the device are unset until some call
+     * settles them. Once it has a row, `own` is the last shard, and it has room for more. */
+    snug_type type;
+    snug_device *device;
+    snug_tensor *own;
+    int64_t own_count;
+    int64_t earlier_own_bytes; /* in shards that a caller's tensor has followed */
+
+    uint8_t *removed; /* a bit for each row, as far as it reaches */
+    int64_t removed_bytes, removed_count;
 };
+
+static inline bool snug_is_f32_or_f64(snug_type type) {
+    return type == SNUG_F32 || type == SNUG_F64;
+}
+
+/* ---- metrics.c ---- */
+
+/* Checks the options, and fills in the index's metric. `first` is its first tensor, or NULL. */
+snug_status snug_index_take_metric(snug_index *index, const snug_index_options *options,
+                                   const snug_tensor *first);
+
+/* The metric of one search. */
+snug_status snug_index_directed(const snug_index *index, snug_direction direction,
+                                snug_pose_metric *metric);
+
+/* ---- index.c ---- */
 
 /* The values in a row, with the axes after the first flattened. */
 int64_t snug_row_length(const snug_tensor *rows);
@@ -16,5 +45,35 @@ int64_t snug_row_length(const snug_tensor *rows);
 /* Whether the index can take these as rows or as queries. `role` names them in a message. */
 snug_status snug_index_check_rows(const snug_index *index, const snug_tensor *rows,
                                   const char *role);
+
+/* Fails unless the index has this row. */
+snug_status snug_index_check_number(const snug_index *index, int64_t number);
+
+/* Fails unless the index knows how long a row is. */
+snug_status snug_index_need_dimensions(const snug_index *index);
+
+/* The type of the index's own rows, were it settled by this tensor, or by none. */
+snug_type snug_index_type(const snug_index *index, const snug_tensor *first);
+
+/* ---- entry.c. `role` and `number` name a row in a message. ---- */
+
+/* Stores a row as f32 or f64. A pose is checked, and its quaternion normalised. */
+snug_status snug_enter_row(const snug_pose_metric *metric, const double *row, const char *role,
+                           int64_t number, snug_type type, void *stored);
+
+/* The same for each row of a tensor, into a new matrix on the host. */
+snug_status snug_enter_rows(const snug_pose_metric *metric, const snug_tensor *rows,
+                            const char *role, snug_type type, snug_tensor **stored);
+
+/* One row, in any type, as a new matrix on the host. */
+snug_status snug_enter_as_matrix(const snug_pose_metric *metric, const double *row,
+                                 const char *role, int64_t number, snug_type type,
+                                 snug_tensor **stored);
+
+/* ---- request.c ---- */
+
+/* Checks the options, and sets from them the search's metric and its count of rows. */
+snug_status snug_index_aim(const snug_index *index, const snug_search_options *options,
+                           snug_search *search);
 
 #endif

@@ -49,6 +49,7 @@ static snug_status check_origin(const snug_tensor *tensor, bool *is_near) {
 snug_status snug_choose_packing(snug_search *search) {
     search->packing = SNUG_UNPACKED;
     if (search->dimensions == 0 || search->query_count == 0 || search->candidates) return SNUG_OK;
+    if (snug_metric_is_pose(search->metric)) return SNUG_OK;
     bool as_bytes = search->metric != SNUG_HAMMING, as_bits = !as_bytes, integers = true;
     for (int64_t i = -1; i < search->shard_count; i++) {
         const snug_tensor *tensor = i < 0 ? search->queries : search->shards[i].rows;

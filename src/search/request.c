@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* A search, and what it borrows. */
 typedef struct {
@@ -16,16 +17,54 @@ typedef struct {
     snug_run run;
     snug_tensor *queries, *allowed;
     int64_t *candidates;
+    snug_shard *first_shards;
 } search_request;
 
 static snug_status take_queries(search_request *request, const snug_index *index,
                                 const snug_tensor *queries) {
-    const bool is_one_query = queries->layout.rank == 1 && index->dimensions != 1;
+    const bool is_one_query = queries->layout.rank == 1 && index->metric.dimensions != 1;
     if (is_one_query)
         SNUG_TRY(snug_broadcast(queries, 2, (int64_t[]){1, queries->count}, &request->queries));
     else
         request->queries = snug_tensor_retain(queries);
     return snug_index_check_rows(index, request->queries, "queries");
+}
+
+static snug_status enter_poses(search_request *request, const snug_index *index) {
+    snug_tensor *entered;
+    SNUG_TRY(snug_enter_rows(&index->metric, request->queries, "query",
+                             snug_index_type(index, NULL), &entered));
+    snug_tensor_release(request->queries);
+    request->queries = entered;
+    return SNUG_OK;
+}
+
+/* The search sees an index that ends at its row count. */
+static snug_status take_shards(search_request *request, const snug_index *index) {
+    snug_search *search = &request->search;
+    search->shards = index->shards;
+    search->shard_count = search->row_count > 0 ? index->shard_count : 0;
+    if (search->row_count == index->rows || search->row_count == 0) return SNUG_OK;
+    const int64_t last =
+        snug_shard_of(index->shards, index->shard_count, search->row_count - 1) - index->shards;
+    snug_shard *shards = request->first_shards = snug_alloc(last + 1, sizeof *shards);
+    if (!shards) return SNUG_ERROR_MEMORY;
+    memcpy(shards, index->shards, (last + 1) * sizeof *shards);
+    shards[last].row_count = search->row_count - shards[last].first_row;
+    search->shards = shards;
+    search->shard_count = last + 1;
+    return SNUG_OK;
+}
+
+static snug_status forbid_removed(search_request *request, const snug_index *index) {
+    const bool has_mask = request->allowed;
+    if (!has_mask) SNUG_TRY(snug_tensor_new(NULL, SNUG_U1, 1, &index->rows, &request->allowed));
+    uint8_t *allowed = snug_tensor_data(request->allowed);
+    const int64_t bytes = snug_divide_up(index->rows, 8);
+    if (!has_mask) memset(allowed, 0xFF, bytes);
+    for (int64_t i = 0; i < snug_min(bytes, index->removed_bytes); i++)
+        allowed[i] &= (uint8_t)~index->removed[i];
+    return SNUG_OK;
 }
 
 static snug_status take_mask(search_request *request, const snug_index *index,
@@ -48,20 +87,22 @@ static snug_status take_mask(search_request *request, const snug_index *index,
     return SNUG_OK;
 }
 
-/* Checks one query's candidates, and replaces repeats with -1. */
-static snug_status tidy_candidates(int64_t *rows, int64_t count, int64_t row_count) {
+/* Checks one query's candidates, and replaces repeats and those past the first rows with -1. */
+static snug_status tidy_candidates(int64_t *rows, int64_t count, int64_t row_count,
+                                   int64_t first_rows) {
     snug_sort_rows(rows, count);
     for (int64_t i = count - 1; i >= 0; i--) {
         if (rows[i] < -1 || rows[i] >= row_count)
             return SNUG_FAIL(SNUG_ERROR_BOUNDS,
                              "candidate %" PRId64 " is outside the index's %" PRId64 " rows",
                              rows[i], row_count);
-        if (i > 0 && rows[i] == rows[i - 1]) rows[i] = -1;
+        if (rows[i] >= first_rows || (i > 0 && rows[i] == rows[i - 1])) rows[i] = -1;
     }
     return SNUG_OK;
 }
 
-static snug_status take_candidates(search_request *request, const snug_tensor *candidates) {
+static snug_status take_candidates(search_request *request, const snug_index *index,
+                                   const snug_tensor *candidates) {
     snug_search *search = &request->search;
     const snug_layout *layout = &candidates->layout;
     if (layout->rank != 2 || layout->shape[0] != search->query_count)
@@ -79,7 +120,8 @@ static snug_status take_candidates(search_request *request, const snug_tensor *c
     search->candidates = rows;
     search->candidate_count = layout->shape[1];
     for (int64_t first = 0; first < candidates->count; first += search->candidate_count)
-        SNUG_TRY(tidy_candidates(rows + first, search->candidate_count, search->row_count));
+        SNUG_TRY(
+            tidy_candidates(rows + first, search->candidate_count, index->rows, search->row_count));
     return SNUG_OK;
 }
 
@@ -91,6 +133,19 @@ static snug_status settle_device(search_request *request, const snug_index *inde
     return SNUG_RUN_SETTLE(&request->run, first, request->queries, mask, candidates);
 }
 
+snug_status snug_index_aim(const snug_index *index, const snug_search_options *options,
+                           snug_search *search) {
+    SNUG_CHECK_RESERVED(options);
+    if (options->first_rows < 0)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "first_rows is %" PRId64 ", and cannot be negative",
+                         options->first_rows);
+    const bool is_cut = options->first_rows > 0 || options->has_first_rows;
+    search->row_count = is_cut ? snug_min(options->first_rows, index->rows) : index->rows;
+    SNUG_TRY(snug_index_directed(index, options->direction, &search->pose));
+    search->metric = (snug_metric)search->pose.metric;
+    return SNUG_OK;
+}
+
 /* Completes a request that has its goal. */
 static snug_status take_arguments(search_request *request, const snug_index *index,
                                   const snug_tensor *queries, const snug_tensor *candidates,
@@ -99,21 +154,20 @@ static snug_status take_arguments(search_request *request, const snug_index *ind
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "cannot search: %s is NULL",
                          index ? "queries" : "index");
     const snug_search_options chosen = options ? *options : (snug_search_options){0};
-    SNUG_CHECK_RESERVED(&chosen);
+    SNUG_TRY(snug_index_aim(index, &chosen, &request->search));
     request->run = chosen.run;
     SNUG_TRY(take_queries(request, index, queries));
     SNUG_TRY(settle_device(request, index, chosen.mask, candidates));
     if (chosen.mask) SNUG_TRY(take_mask(request, index, chosen.mask));
+    if (index->removed_count > 0) SNUG_TRY(forbid_removed(request, index));
+    if (snug_metric_is_pose(index->metric.metric)) SNUG_TRY(enter_poses(request, index));
+    SNUG_TRY(take_shards(request, index));
     snug_search *search = &request->search;
-    search->metric = index->metric;
-    search->shards = index->shards;
-    search->shard_count = index->shard_count;
-    search->row_count = index->rows;
-    search->dimensions = snug_row_length(request->queries);
+    search->dimensions = search->pose.dimensions = snug_row_length(request->queries);
     search->queries = request->queries;
     search->query_count = request->queries->layout.shape[0];
     search->allowed = snug_tensor_data(request->allowed);
-    if (candidates) SNUG_TRY(take_candidates(request, candidates));
+    if (candidates) SNUG_TRY(take_candidates(request, index, candidates));
     return snug_choose_packing(search);
 }
 
@@ -130,6 +184,7 @@ static snug_status find(snug_search aim, const snug_index *index, const snug_ten
     snug_tensor_release(request.queries);
     snug_tensor_release(request.allowed);
     snug_free(request.candidates);
+    snug_free(request.first_shards);
     *found = (snug_found){0};
     snug_hand_over(status, made.starts, &found->starts);
     snug_hand_over(status, made.indices, &found->indices);
@@ -179,7 +234,8 @@ snug_status snug_index_within(const snug_index *index, const snug_tensor *querie
     SNUG_NEED(distances);
     if (isnan(radius)) return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "the radius is NaN");
     const snug_search aim = {.goal = SNUG_FIND_WITHIN,
-                             .farthest_key = index ? snug_flip_key(index->metric, radius) : radius};
+                             .farthest_key =
+                                 index ? snug_flip_key(index->metric.metric, radius) : radius};
     snug_found found;
     const snug_status status = find(aim, index, queries, NULL, options, &found);
     *starts = found.starts;

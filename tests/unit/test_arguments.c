@@ -205,7 +205,7 @@ static void reserved_fields_must_be_zero(void **state) {
     (void)state;
     const snug_layout layout = {.type = SNUG_U8, .reserved[3] = 1};
     const snug_convert_options convert = {.reserved[5] = 1};
-    const snug_search_options search = {.reserved[7] = 1};
+    const snug_search_options search = {.reserved[5] = 1};
     snug_buffer *buffer;
     snug_index *index;
     assert_reserved(snug_buffer_wrap(&in, 1, &(snug_buffer_options){.reserved[5] = 1}, &buffer));
@@ -216,7 +216,7 @@ static void reserved_fields_must_be_zero(void **state) {
     assert_reserved(
         snug_quantize(in.bytes, SNUG_U4, &(snug_quantize_options){.reserved[5] = 1}, ONE));
     assert_reserved(snug_threshold(in.bytes, &(snug_threshold_options){.reserved[5] = 1}, ONE));
-    assert_reserved(snug_index_new(in.bytes, &(snug_index_options){.reserved[11] = 1}, &index));
+    assert_reserved(snug_index_new(in.bytes, &(snug_index_options){.reserved[7] = 1}, &index));
     assert_reserved(snug_index_nearest(in.byte_index, in.queries, 1, &search, TWO));
     assert_reserved(snug_index_within(in.byte_index, in.queries, 1, &search, THREE));
     assert_reserved(snug_index_distances(in.byte_index, in.queries, &search, ONE));

@@ -83,6 +83,8 @@ double snug_score(snug_scorer *scorer, int64_t query, const snug_shard *shard, i
     snug_operand *decoded = &scorer->rows[row % scorer->cached_rows];
     load(search, search->queries, query, form, &scorer->query);
     load(search, shard->rows, row - shard->first_row, form, decoded);
+    if (snug_metric_is_pose(search->metric))
+        return snug_cpu_kernels()->poses.key(search, scorer->query.reals, decoded->reals);
     if (form == SNUG_AS_CODES) return score_codes(&scorer->query, decoded, search->dimensions);
     return (form == SNUG_AS_REALS ? score_reals : score_integers)(search->metric, &scorer->query,
                                                                   decoded, search->dimensions);

@@ -117,12 +117,7 @@ static snug_status score_survivor(snug_scanner *scanner, int64_t query, int64_t 
 /* ---- Rows ---- */
 
 static const snug_shard *shard_of(const snug_search *search, int64_t row) {
-    int64_t low = 0, high = search->shard_count;
-    while (high - low > 1) {
-        const int64_t middle = (low + high) / 2;
-        *(search->shards[middle].first_row <= row ? &low : &high) = middle;
-    }
-    return &search->shards[low];
+    return snug_shard_of(search->shards, search->shard_count, row);
 }
 
 /* Lists the next allowed rows before `to`, up to a block of them, and moves *next past them. */

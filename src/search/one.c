@@ -1,0 +1,100 @@
+/* One query into the caller's arrays. */
+#include "search/index.h"
+
+#include "core/error.h"
+#include "ops/fetch.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct {
+    int goal;
+    double radius;
+    int64_t places; /* in the arrays, either of which may be NULL */
+    int64_t *indices;
+    double *distances;
+} one_request;
+
+static snug_status count_found(const snug_tensor *indices, int64_t *count) {
+    int64_t low = 0, high = indices->count; /* the padding comes last */
+    while (low < high) {
+        const int64_t middle = (low + high) / 2;
+        int64_t row;
+        SNUG_TRY(snug_fetch(indices, middle, 1, SNUG_I64, &row, &(snug_tally){0}));
+        if (row < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    *count = low;
+    return SNUG_OK;
+}
+
+static snug_status copy_out(const one_request *request, const snug_found *results, int64_t *count) {
+    const int64_t stored = snug_min(request->places, results->indices->count);
+    snug_tally tally;
+    if (stored > 0 && request->indices)
+        SNUG_TRY(snug_fetch(results->indices, 0, stored, SNUG_I64, request->indices, &tally));
+    if (stored > 0 && request->distances)
+        SNUG_TRY(snug_fetch(results->distances, 0, stored, SNUG_F64, request->distances, &tally));
+    return count_found(results->indices, count);
+}
+
+/* Under hamming a query is codes of the rows' type. Elsewhere the search does any rounding. */
+static snug_status ask_as_batch(const one_request *request, const snug_index *index,
+                                const double *query, snug_search_options options, int64_t *count) {
+    const bool is_codes = index->metric.metric == SNUG_HAMMING;
+    snug_tensor *queries;
+    SNUG_TRY(is_codes ? snug_enter_as_matrix(&index->metric, query, "query", 0,
+                                             snug_index_type(index, NULL), &queries)
+                      : snug_tensor_wrap_const(query, SNUG_F64, 2,
+                                               (int64_t[]){1, index->metric.dimensions}, &queries));
+    if (!options.run.device) options.run.device = index->device;
+    snug_found results = {0};
+    snug_status status =
+        request->goal == SNUG_FIND_NEAREST
+            ? snug_index_nearest(index, queries, snug_min(request->places, index->rows), &options,
+                                 &results.indices, &results.distances)
+            : snug_index_within(index, queries, request->radius, &options, &results.starts,
+                                &results.indices, &results.distances);
+    if (status == SNUG_OK) status = copy_out(request, &results, count);
+    snug_tensor *made[] = {queries, results.starts, results.indices, results.distances};
+    for (size_t i = 0; i < SNUG_COUNT_OF(made); i++) snug_tensor_release(made[i]);
+    return status;
+}
+
+static snug_status ask(const one_request *request, const snug_index *index, const double *query,
+                       const snug_search_options *options, int64_t *found) {
+    if (found) *found = 0;
+    if (!index || !query)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "cannot search: %s is NULL",
+                         index ? "query" : "index");
+    const bool is_nearest = request->goal == SNUG_FIND_NEAREST;
+    if (request->places < 0)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%s is %" PRId64 ", and cannot be negative",
+                         is_nearest ? "k" : "the capacity", request->places);
+    SNUG_TRY(snug_index_need_dimensions(index));
+    int64_t count = 0;
+    SNUG_TRY(
+        ask_as_batch(request, index, query, options ? *options : (snug_search_options){0}, &count));
+    for (int64_t i = count; is_nearest && i < request->places; i++) {
+        if (request->indices) request->indices[i] = -1;
+        if (request->distances) request->distances[i] = INFINITY;
+    }
+    if (found) *found = count;
+    return SNUG_OK;
+}
+
+snug_status snug_index_nearest_one(const snug_index *index, const double *query, int64_t k,
+                                   const snug_search_options *options, int64_t *indices,
+                                   double *distances, int64_t *found) {
+    const one_request request = {SNUG_FIND_NEAREST, INFINITY, k, indices, distances};
+    return ask(&request, index, query, options, found);
+}
+
+snug_status snug_index_within_one(const snug_index *index, const double *query, double radius,
+                                  int64_t capacity, const snug_search_options *options,
+                                  int64_t *indices, double *distances, int64_t *found) {
+    const one_request request = {SNUG_FIND_WITHIN, radius, capacity, indices, distances};
+    return ask(&request, index, query, options, found);
+}
