@@ -95,11 +95,27 @@ snug_status snug_file_list(snug_file *file, const char *name, const char *file_t
     return item->entry.name && item->entry.type_name ? SNUG_OK : SNUG_ERROR_MEMORY;
 }
 
-snug_status snug_file_list_tensor(snug_file *file, const snug_tensor *tensor) {
+static snug_status list_finished(snug_file *file, const char *name, const snug_tensor *tensor) {
     const snug_listing listing = {.layout = *snug_tensor_layout(tensor),
                                   .tensor = (snug_tensor *)tensor,
                                   .bytes = snug_tensor_bytes(tensor)};
-    return snug_file_list(file, "", "", &listing);
+    return snug_file_list(file, name, "", &listing);
+}
+
+snug_status snug_file_list_tensor(snug_file *file, const snug_tensor *tensor) {
+    return list_finished(file, "", tensor);
+}
+
+snug_status snug_file_list_view(snug_file *file, const char *name, const char *part_of,
+                                const snug_buffer *buffer, const snug_layout *layout) {
+    snug_tensor *view;
+    SNUG_TRY(snug_tensor_view(buffer, layout, &view));
+    const snug_status status = list_finished(file, name, view);
+    snug_tensor_release(view);
+    if (status != SNUG_OK || !part_of) return status;
+    snug_entry *entry = &file->items[file->count - 1].entry;
+    entry->part_of = copy_text(part_of);
+    return entry->part_of ? SNUG_OK : SNUG_ERROR_MEMORY;
 }
 
 snug_status snug_file_add_metadata(snug_file *file, const char *key, const char *value) {
@@ -120,7 +136,7 @@ static snug_status find_gzipped_format(const snug_file *file, const snug_format 
         .input = snug_bytes_of(file->buffer), .is_gzip = true, .limit_bytes = SNUG_MAGIC_BYTES};
     snug_buffer *start;
     SNUG_TRY(snug_inflate(&peek, &start));
-    const snug_status status = snug_format_to_read(file->path, snug_bytes_of(start), format);
+    const snug_status status = snug_format_to_read(file, snug_bytes_of(start), format);
     snug_buffer_release(start);
     return status;
 }
@@ -139,7 +155,7 @@ static snug_status read_contents(snug_file *file) {
         SNUG_TRY(find_gzipped_format(file, &format));
         SNUG_TRY(snug_gunzip(&file->options.run, &file->buffer));
     } else {
-        SNUG_TRY(snug_format_to_read(file->path, snug_bytes_of(file->buffer), &format));
+        SNUG_TRY(snug_format_to_read(file, snug_bytes_of(file->buffer), &format));
     }
     SNUG_TRY(format->read(file));
     return sort_names(file);
@@ -165,6 +181,8 @@ static snug_status check_options(const snug_open_options *options) {
     if (options->type != SNUG_NO_TYPE) SNUG_TRY(snug_type_check(options->type));
     if ((unsigned)options->header > SNUG_HEADER_NO)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%d is not a snug_header", (int)options->header);
+    if ((unsigned)options->layout > SNUG_EUROC)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%d is not a snug_trajectory", (int)options->layout);
     if (options->decimal != '\0' && options->decimal != '.' && options->decimal != ',')
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "the decimal mark must be a point or a comma");
     return SNUG_OK;
@@ -193,6 +211,7 @@ void snug_file_release(snug_file *file) {
     for (int64_t i = 0; i < file->count; i++) {
         snug_free((void *)file->items[i].entry.name);
         snug_free((void *)file->items[i].entry.type_name);
+        snug_free((void *)file->items[i].entry.part_of);
         snug_tensor_release(file->items[i].listing.tensor);
         snug_buffer_release(atomic_load(&file->items[i].inflated));
     }
@@ -245,7 +264,7 @@ static snug_status find_item(const snug_file *file, const char *name, const snug
         snug_set_error("no tensor is named '%s'", snug_show(name).text);
         return fail_with_names(file);
     }
-    if (!name && file->count > 1) {
+    if (!name && file->count > 1 && !file->first_is_default) {
         snug_set_error("name one of its %lld tensors", (long long)file->count);
         return fail_with_names(file);
     }

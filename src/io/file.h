@@ -47,7 +47,8 @@ struct snug_file {
     snug_buffer *buffer; /* mapped, or inflated from gzip */
     snug_file_item *items;
     int64_t count, capacity;
-    snug_name *names; /* sorted once the reader has finished */
+    snug_name *names;      /* sorted once the reader has finished */
+    bool first_is_default; /* for a caller that gives no name */
     snug_metadata *metadata;
     int64_t metadata_count, metadata_capacity;
     struct {
@@ -63,6 +64,9 @@ snug_status snug_file_list(snug_file *file, const char *name, const char *file_t
                            const snug_listing *listing);
 /* Lists a finished tensor as the nameless one, and retains it. */
 snug_status snug_file_list_tensor(snug_file *file, const snug_tensor *tensor);
+/* Lists a view of any buffer. `part_of` is as in snug_entry. */
+snug_status snug_file_list_view(snug_file *file, const char *name, const char *part_of,
+                                const snug_buffer *buffer, const snug_layout *layout);
 /* Copies the key, and the value unless it is NULL. */
 snug_status snug_file_add_metadata(snug_file *file, const char *key, const char *value);
 

@@ -15,9 +15,9 @@
 #endif
 
 #ifdef SNUG_WITH_LIBCSV
-#define TABLE(writer) .read = snug_table_read, .write = (writer)
+#define TABLE(writer) .is_table = true, .read = snug_table_read, .write = (writer)
 #else
-#define TABLE(writer) .missing_package = "libcsv-dev"
+#define TABLE(writer) .is_table = true, .missing_package = "libcsv-dev"
 #endif
 
 /* A 64-bit length that fits 32 bits, then a JSON object. */
@@ -81,9 +81,12 @@ bool snug_is_gzip(snug_bytes start) {
     return snug_bytes_start_with(start, "\x1f\x8b\x08") && !find_by_content(start);
 }
 
-snug_status snug_format_to_read(const char *path, snug_bytes start, const snug_format **format) {
+snug_status snug_format_to_read(const snug_file *file, snug_bytes start,
+                                const snug_format **format) {
     if (start.size == 0) return SNUG_FAIL(SNUG_ERROR_FORMAT, "the file is empty");
-    *format = find_to_read(path, start);
+    static const snug_format trajectory = {"trajectory", .read = snug_trajectory_read};
+    *format = find_to_read(file->path, start);
+    if (file->options.layout && (!*format || (*format)->is_table)) *format = &trajectory;
     if (*format) return check_built_in(*format);
 
     snug_set_error("not a format that snug reads:");

@@ -15,12 +15,15 @@ typedef struct {
     /* Lists the tensors. It cannot assume that `recognises` agreed. */
     snug_status (*read)(snug_file *file);
     snug_status (*write)(snug_saving *saving); /* NULL if the format is only read */
-    const char *missing_package;               /* set if snug was built without its library */
+    bool is_table;
+    const char *missing_package; /* set if snug was built without its library */
 } snug_format;
 
 bool snug_is_gzip(snug_bytes start);
-/* Goes by the content or, for a format with no signature, by the extension, also behind .gz. */
-snug_status snug_format_to_read(const char *path, snug_bytes start, const snug_format **format);
+/* Goes by the content or, for a format with no signature, by the extension, also behind .gz.
+ * A layout among the options makes a trajectory of a table, or of an unknown format. */
+snug_status snug_format_to_read(const snug_file *file, snug_bytes start,
+                                const snug_format **format);
 snug_status snug_format_to_write(const char *path, const snug_format **format);
 
 bool snug_gguf_recognise(snug_bytes start);
@@ -46,5 +49,7 @@ snug_status snug_npz_write(snug_saving *saving);
 
 snug_status snug_safetensors_read(snug_file *file);
 snug_status snug_safetensors_write(snug_saving *saving);
+
+snug_status snug_trajectory_read(snug_file *file);
 
 #endif

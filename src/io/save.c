@@ -20,6 +20,17 @@ static snug_status write_packed(snug_saving *saving, snug_packer packer) {
     return status;
 }
 
+const char *snug_member_label(const snug_saving *saving, int64_t member, int axis, int64_t size,
+                              int64_t position) {
+    if (position >= size) return NULL;
+    const snug_member *own = &saving->members[member];
+    const char *const *labels = axis == 0 ? own->row_labels : own->column_labels;
+    if (labels) return labels[position] ? labels[position] : "";
+    const snug_file *source = saving->options->metadata_from;
+    const bool fits = source && saving->count == 1 && source->labels[axis].count == size;
+    return fits ? snug_labels_get(&source->labels[axis], position) : NULL;
+}
+
 snug_packer snug_member_packer(const snug_saving *saving, int64_t member) {
     snug_conversion *conversion = &saving->conversions[member];
     return (snug_packer){.tensor = saving->members[member].tensor,
@@ -112,6 +123,9 @@ snug_status snug_save_all(const char *path, int64_t count, const snug_member *me
     if (!options) options = &defaults;
     SNUG_CHECK_RESERVED(options);
     SNUG_CHECK_RESERVED(&options->run);
+    if ((unsigned)options->ply_encoding > SNUG_PLY_ASCII)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%d is not a snug_ply_encoding",
+                         (int)options->ply_encoding);
     SNUG_TRY(snug_blame_file(path, snug_check_tensor_count(count)));
 
     snug_member *named = snug_alloc(count, sizeof *named);

@@ -18,6 +18,11 @@ typedef struct {
     snug_gauge gauge; /* counts the bytes of codes, scales, offsets and tables */
 } snug_saving;
 
+/* The name of one of `size` rows (axis 0) or columns of a member: its own, or that in
+ * metadata_from. Either all of them have one, or none has. */
+const char *snug_member_label(const snug_saving *saving, int64_t member, int axis, int64_t size,
+                              int64_t position);
+
 /* Gives a member's codes, converted if it asked for that. */
 snug_packer snug_member_packer(const snug_saving *saving, int64_t member);
 /* Each appends codes, as a packer gives them, and reports progress. */

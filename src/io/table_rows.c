@@ -18,7 +18,7 @@ typedef struct {
 } splitter;
 
 snug_place snug_first_place(snug_bytes text) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    static const char byte_order_mark[] = SNUG_BYTE_ORDER_MARK;
     const bool marked = snug_bytes_start_with(text, byte_order_mark);
     return (snug_place){.offset = marked ? (int64_t)strlen(byte_order_mark) : 0, .line = 1};
 }

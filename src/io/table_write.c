@@ -21,8 +21,8 @@ typedef struct {
     snug_value_stream *streams; /* one for each member */
     const char *delimiter;
     int64_t rows, columns;
-    const snug_labels *row_labels, *column_labels; /* NULL if there are none */
-    snug_labels member_names;
+    bool has_row_labels;
+    snug_labels column_labels; /* empty if there is no header */
     /* Narrow types have few values, and finding the digits of one takes many times a look-up. */
     printed remembered[1 << REMEMBERED_BITS];
 } writer;
@@ -32,6 +32,10 @@ static snug_status put(writer *table, const char *text) {
 }
 
 /* ---- Labels ---- */
+
+static const char *row_label(const writer *table, int64_t row) {
+    return snug_member_label(table->saving, 0, 0, table->rows, row);
+}
 
 static bool is_word(const char *label) { return snug_cell_kind_of(label) == SNUG_CELL_WORD; }
 
@@ -69,11 +73,11 @@ static bool are_words(const snug_labels *labels) {
 
 static snug_status put_header(writer *table) {
     /* If not, only quotes on all of them mark the row as a header. */
-    const bool all_words = are_words(table->column_labels);
-    if (table->row_labels) SNUG_TRY(put(table, "\"\""));
+    const bool all_words = are_words(&table->column_labels);
+    if (table->has_row_labels) SNUG_TRY(put(table, "\"\""));
     for (int64_t column = 0; column < table->columns; column++) {
-        if (column > 0 || table->row_labels) SNUG_TRY(put(table, table->delimiter));
-        SNUG_TRY(put_label(table, snug_labels_get(table->column_labels, column), !all_words));
+        if (column > 0 || table->has_row_labels) SNUG_TRY(put(table, table->delimiter));
+        SNUG_TRY(put_label(table, snug_labels_get(&table->column_labels, column), !all_words));
     }
     return put(table, "\n");
 }
@@ -95,8 +99,8 @@ static const char *print_value(writer *table, snug_type type, uint64_t bits) {
 }
 
 static snug_status put_value(writer *table, int64_t row, int64_t column) {
-    if (column == 0 && table->row_labels) {
-        SNUG_TRY(put_label(table, snug_labels_get(table->row_labels, row), false));
+    if (column == 0 && table->has_row_labels) {
+        SNUG_TRY(put_label(table, row_label(table, row), false));
         SNUG_TRY(put(table, table->delimiter));
     }
     snug_value_stream *stream = &table->streams[table->saving->count > 1 ? column : 0];
@@ -123,15 +127,29 @@ static snug_status put_values(writer *table) {
 
 /* ---- Setting out ---- */
 
-static const snug_labels *labels_for(const snug_saving *saving, int axis, int64_t size) {
-    const snug_file *source = saving->options->metadata_from;
-    return source && size > 0 && source->labels[axis].count == size ? &source->labels[axis] : NULL;
+static bool rows_need_marking(const writer *table) {
+    for (int64_t row = 0; table->saving->members[0].row_labels && row < table->rows; row++)
+        if (!is_word(row_label(table, row))) return true;
+    return false;
+}
+
+/* Only a header's empty corner tells a caller's labels 1, 2, 3 from values, so they get one. */
+static snug_status label_columns(writer *table) {
+    const bool has_own = snug_member_label(table->saving, 0, 1, table->columns, 0) != NULL;
+    if (!has_own && !rows_need_marking(table)) return SNUG_OK;
+    for (int64_t column = 0; column < table->columns; column++) {
+        char numbered[SNUG_NUMBER_TEXT_BYTES];
+        snprintf(numbered, sizeof numbered, "c%lld", (long long)column);
+        const char *label =
+            has_own ? snug_member_label(table->saving, 0, 1, table->columns, column) : numbered;
+        SNUG_TRY(snug_labels_add(&table->column_labels, label, strlen(label)));
+    }
+    return SNUG_OK;
 }
 
 static snug_status set_out_columns(writer *table) {
     const snug_saving *saving = table->saving;
     table->columns = saving->count;
-    table->column_labels = &table->member_names;
     for (const snug_member *member = saving->members; member < saving->members + saving->count;
          member++) {
         const snug_layout *layout = &member->tensor->layout;
@@ -141,7 +159,7 @@ static snug_status set_out_columns(writer *table) {
                              "shape %s: name the tensor to write",
                              snug_show(member->name).text,
                              snug_shape_text(layout->rank, layout->shape).text);
-        SNUG_TRY(snug_labels_add(&table->member_names, member->name, strlen(member->name)));
+        SNUG_TRY(snug_labels_add(&table->column_labels, member->name, strlen(member->name)));
     }
     return SNUG_OK;
 }
@@ -150,14 +168,14 @@ static snug_status set_out(writer *table) {
     const snug_saving *saving = table->saving;
     const snug_tensor *tensor = saving->members[0].tensor;
     table->rows = tensor->layout.rank > 0 ? tensor->layout.shape[0] : 1;
+    table->has_row_labels = row_label(table, 0) != NULL;
     if (saving->count > 1) return set_out_columns(table);
     const bool is_matrix = tensor->layout.rank == 2;
     table->columns = is_matrix ? tensor->layout.shape[1] : tensor->count / snug_max(table->rows, 1);
-    table->row_labels = labels_for(saving, 0, table->rows);
-    table->column_labels = labels_for(saving, 1, table->columns);
+    SNUG_TRY(label_columns(table));
     /* Without the space, 1,5 could be one number with a decimal comma. */
     const bool is_bare_pair = table->columns == 2 && snug_tensor_is_integer(tensor) &&
-                              !table->row_labels && !table->column_labels;
+                              !table->has_row_labels && table->column_labels.count == 0;
     if (is_bare_pair && table->delimiter[0] == ',') table->delimiter = ", ";
     return SNUG_OK;
 }
@@ -166,8 +184,7 @@ static snug_status set_out(writer *table) {
  * where an empty one is no error. */
 static snug_status check_reads_back(const writer *table) {
     if ((table->rows > 0 && table->columns > 0) || table->delimiter[0] == '\t') return SNUG_OK;
-    if (table->columns > 1 && table->column_labels && are_words(table->column_labels))
-        return SNUG_OK;
+    if (table->column_labels.count > 1 && are_words(&table->column_labels)) return SNUG_OK;
     const snug_layout *layout = &table->saving->members[0].tensor->layout;
     return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
                      "shape %s has no values, so a table of it could not be read back: write .npz "
@@ -180,7 +197,7 @@ static snug_status put_table(writer *table) {
     SNUG_TRY(check_reads_back(table));
     for (int64_t i = 0; i < table->saving->count; i++)
         SNUG_TRY(snug_values_open(table->saving, i, &table->streams[i]));
-    if (table->column_labels) SNUG_TRY(put_header(table));
+    if (table->column_labels.count > 0) SNUG_TRY(put_header(table));
     return put_values(table);
 }
 
@@ -194,7 +211,7 @@ static snug_status write_table(snug_saving *saving, const char *delimiter) {
     const snug_status status = table->streams ? put_table(table) : SNUG_ERROR_MEMORY;
     for (int64_t i = 0; table->streams && i < saving->count; i++)
         snug_values_close(&table->streams[i]);
-    snug_labels_clear(&table->member_names);
+    snug_labels_clear(&table->column_labels);
     snug_free(table->streams);
     snug_free(table);
     return status;

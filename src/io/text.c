@@ -108,6 +108,16 @@ void snug_draft_add_bytes(snug_draft *draft, const void *bytes, int64_t size) {
     draft->text[draft->length] = '\0';
 }
 
+snug_status snug_draft_finish(snug_draft *draft, snug_buffer **buffer) {
+    snug_draft_add_bytes(draft, "", 0); /* so that even an empty one has an address */
+    SNUG_TRY(draft->status);
+    const snug_buffer_options owned = {
+        .read_only = true, .release = snug_free, .release_context = draft->text};
+    SNUG_TRY(snug_buffer_wrap(draft->text, draft->length, &owned, buffer));
+    *draft = (snug_draft){0};
+    return SNUG_OK;
+}
+
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const snug_name *)a)->name, ((const snug_name *)b)->name);
 }

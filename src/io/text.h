@@ -4,6 +4,8 @@
 
 #include "core/error.h"
 
+#define SNUG_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 bool snug_is_utf8(const char *text, size_t length);
 /* Ignores the case of ASCII letters. */
 bool snug_ends_with(const char *text, size_t length, const char *suffix);
@@ -33,6 +35,8 @@ typedef struct {
 void snug_draft_add(snug_draft *draft, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void snug_draft_add_bytes(snug_draft *draft, const void *bytes, int64_t size);
+/* Gives the bytes to a read-only buffer, and leaves the draft empty; or gives its failure. */
+snug_status snug_draft_finish(snug_draft *draft, snug_buffer **buffer);
 
 /* One row of a table that finds things by name. */
 typedef struct {

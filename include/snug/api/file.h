@@ -8,6 +8,17 @@ typedef enum snug_header {
     SNUG_HEADER_NO = 2
 } snug_header;
 
+/* The columns of a trajectory in a file of text. */
+typedef enum snug_trajectory {
+    SNUG_NO_TRAJECTORY = 0,
+    SNUG_TUM = 1,   /* seconds, xyz, xyzw */
+    SNUG_KITTI = 2, /* a 3x4 matrix, row by row */
+    SNUG_EUROC = 3  /* nanoseconds, xyz, wxyz, and perhaps a velocity and two biases */
+} snug_trajectory;
+
+/* "tum", "kitti" or "euroc". */
+snug_status snug_trajectory_find(const char *name, snug_trajectory *layout);
+
 typedef struct snug_open_options {
     snug_run run; /* kept for loading compressed members: its context must outlive the file */
     /* For a file that does not say: an .npy of opaque elements needs it, and a table of text is
@@ -18,6 +29,10 @@ typedef struct snug_open_options {
     snug_header header;
     char delimiter; /* ' ' is any run of spaces and tabs */
     char decimal;   /* '.' or ',' */
+    /* Reads a table, or a file of no known format, as a trajectory. Whatever the layout, it then
+     * holds "pose" (xyz, then xyzw), its parts "position" and "rotation", and, except in KITTI's,
+     * "time" (f64 seconds) and "nanoseconds" (i64). */
+    snug_trajectory layout;
     uint64_t reserved[12];
 } snug_open_options;
 
@@ -31,15 +46,19 @@ typedef struct snug_entry {
     int64_t shape[SNUG_MAX_RANK];
     int64_t bytes; /* as snug_tensor_bytes */
     bool has_mapping;
+    /* The name of an entry that holds these values too, as "position" holds a mesh's "x"; else
+     * NULL. To copy a file, pass over the entries that have one. */
+    const char *part_of;
 } snug_entry;
 
-/* Opens .npy, .npz, safetensors, GGUF, IDX, .fvecs, .bvecs, .ivecs, PLINK .bed, CSV or TSV, gzipped
- * or not. Uncompressed binary data is mapped. */
+/* Opens .npy, .npz, safetensors, GGUF, IDX, .fvecs, .bvecs, .ivecs, PLINK .bed, PLY, CSV or TSV,
+ * gzipped or not. Uncompressed binary data is mapped. */
 snug_status snug_file_open(const char *path, const snug_open_options *options, snug_file **file);
 int64_t snug_file_count(const snug_file *file);
 /* NULL past the last entry. It belongs to the file. */
 const snug_entry *snug_file_entry(const snug_file *file, int64_t position);
-/* A read-only tensor, which may outlive the file. A NULL name takes the only tensor. */
+/* A read-only tensor, which may outlive the file. A NULL name takes the only tensor, or a
+ * trajectory's "pose". */
 snug_status snug_file_tensor(const snug_file *file, const char *name, snug_tensor **tensor);
 /* The name of a position along an axis of an entry, as tables and PLINK give them; else NULL. It
  * belongs to the file. */
@@ -57,18 +76,28 @@ typedef struct snug_member {
     snug_type type;
     const snug_convert_options *convert;
     const snug_quantize_options *quantize;
+    /* NULL, or a name for each position along the first axis, and for each value in a row. CSV and
+     * TSV keep them, and PLY names its properties after the columns. */
+    const char *const *row_labels, *const *column_labels;
     uint64_t reserved[6];
 } snug_member;
+
+typedef enum snug_ply_encoding {
+    SNUG_PLY_LITTLE_ENDIAN = 0,
+    SNUG_PLY_BIG_ENDIAN = 1,
+    SNUG_PLY_ASCII = 2
+} snug_ply_encoding;
 
 typedef struct snug_save_options {
     snug_run run;
     const snug_file *metadata_from; /* keeps its metadata and labels, where the format can */
     int64_t *metadata_dropped; /* if set, told how many of its entries the format cannot hold */
+    snug_ply_encoding ply_encoding;
     uint64_t reserved[8];
 } snug_save_options;
 
-/* The extension picks the format: .npy, .npz, .safetensors, .gguf, .csv or .tsv. The file appears
- * whole or not at all, and a format that cannot hold a type or a mapping refuses. */
+/* The extension picks the format: .npy, .npz, .safetensors, .gguf, .ply, .csv or .tsv. The file
+ * appears whole or not at all, and a format that cannot hold a type or a mapping refuses. */
 snug_status snug_save_all(const char *path, int64_t count, const snug_member *members,
                           const snug_save_options *options);
 snug_status snug_save(const char *path, const snug_tensor *tensor);

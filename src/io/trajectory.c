@@ -1,0 +1,331 @@
+/* Trajectories in the layouts of the TUM, KITTI and EuRoC data sets: one pose on each line. */
+#include "io/formats.h"
+
+#include "core/memory.h"
+#include "io/lines.h"
+
+#include <math.h>
+
+enum { MOST_COLUMNS = 17, TIMED_POSE_COLUMNS = 8, NANOSECOND_DIGITS = 9 };
+
+/* Every layout is read into rows of a pose, then what else it has. */
+enum { POSITION = 0, ROTATION = 3, POSE_VALUES = 7, MATRIX = 7, PLANAR = 19, MOST_VALUES = 22 };
+
+/* Some columns of those rows, offered as a tensor. */
+typedef struct {
+    const char *name, *part_of;
+    int first, rank;
+    int64_t shape[2]; /* of one row's share */
+} field;
+
+typedef struct {
+    double values[MOST_VALUES];
+    double seconds;
+    int64_t nanoseconds;
+    bool has_nanoseconds;
+} sample;
+
+typedef struct {
+    const char *name, *columns_text;
+    char delimiter;
+    int columns, other_columns; /* a line has either count */
+    bool is_timed;
+    snug_status (*interpret)(const double *columns, snug_numeral *first, sample *into);
+    field extras[3];
+} layout_rules;
+
+typedef struct {
+    snug_file *file;
+    const layout_rules *rules;
+    char delimiter, decimal;
+    int columns; /* of the first pose, and so of all */
+    int64_t count;
+    bool lacks_nanoseconds;
+    snug_draft rows, seconds, nanoseconds;
+} reader;
+
+/* ---- What the columns mean ----------------------------------------------------------------- */
+
+static bool to_integer(const snug_numeral *numeral, int64_t *integer) {
+    uint64_t magnitude;
+    if (!snug_numeral_magnitude(numeral, &magnitude) || magnitude > INT64_MAX) return false;
+    *integer = numeral->negative ? -(int64_t)magnitude : (int64_t)magnitude;
+    return true;
+}
+
+/* Works on the digits, since an f64 of today's seconds steps by 238 ns. */
+static bool to_nanoseconds(snug_numeral *seconds, int64_t *nanoseconds) {
+    seconds->exponent += NANOSECOND_DIGITS;
+    const int64_t whole_digits = seconds->length + seconds->exponent;
+    const bool rounds_up =
+        whole_digits >= 0 && whole_digits < seconds->length && seconds->digits[whole_digits] >= '5';
+    if (seconds->exponent < 0) {
+        seconds->length = (int)snug_max(whole_digits, 0);
+        seconds->exponent = 0;
+    }
+    return to_integer(seconds, nanoseconds) &&
+           !__builtin_add_overflow(*nanoseconds, seconds->negative ? -rounds_up : rounds_up,
+                                   nanoseconds);
+}
+
+static snug_status interpret_tum(const double *columns, snug_numeral *time, sample *into) {
+    memcpy(into->values, columns + 1, POSE_VALUES * sizeof *columns);
+    into->seconds = columns[0];
+    into->has_nanoseconds = to_nanoseconds(time, &into->nanoseconds);
+    return SNUG_OK;
+}
+
+static snug_status interpret_euroc(const double *columns, snug_numeral *time, sample *into) {
+    memcpy(into->values, columns + 1, (MOST_COLUMNS - 1) * sizeof *columns);
+    const double *wxyz = columns + 1 + ROTATION;
+    for (int i = 0; i < 4; i++) into->values[ROTATION + i] = wxyz[(i + 1) % 4];
+    into->has_nanoseconds = to_integer(time, &into->nanoseconds);
+    if (!into->has_nanoseconds)
+        return SNUG_FAIL(SNUG_ERROR_FORMAT, "the time is not whole nanoseconds that fit i64");
+    time->exponent -= NANOSECOND_DIGITS;
+    into->seconds = snug_numeral_round(time, false);
+    return SNUG_OK;
+}
+
+/* Generous, since files are printed with few digits. Only a wrong layout should fail. */
+static bool is_rotation(const double m[3][4]) {
+    double determinant = 0, worst = 0;
+    for (int i = 0; i < 3; i++) {
+        const int j = (i + 1) % 3, k = (i + 2) % 3;
+        determinant += m[0][i] * (m[1][j] * m[2][k] - m[1][k] * m[2][j]);
+        worst = fmax(worst, fabs(m[i][0] * m[i][0] + m[i][1] * m[i][1] + m[i][2] * m[i][2] - 1));
+    }
+    return isnan(determinant) || (worst < 0.05 && fabs(determinant - 1) < 0.05);
+}
+
+static void to_quaternion(const double m[3][4], double *q) {
+    const double t[4][4] = {
+        {1 + m[0][0] - m[1][1] - m[2][2], m[0][1] + m[1][0], m[0][2] + m[2][0], m[2][1] - m[1][2]},
+        {m[0][1] + m[1][0], 1 - m[0][0] + m[1][1] - m[2][2], m[1][2] + m[2][1], m[0][2] - m[2][0]},
+        {m[0][2] + m[2][0], m[1][2] + m[2][1], 1 - m[0][0] - m[1][1] + m[2][2], m[1][0] - m[0][1]},
+        {m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1], 1 + m[0][0] + m[1][1] + m[2][2]}};
+    int best = 3;
+    for (int i = 0; i < 3; i++)
+        if (t[i][i] > t[best][best]) best = i;
+    const double *row = t[best];
+    const double norm = sqrt(row[0] * row[0] + row[1] * row[1] + row[2] * row[2] + row[3] * row[3]);
+    for (int i = 0; i < 4; i++) q[i] = row[i] / norm;
+}
+
+/* KITTI's camera looks along z, with x to the right and y down. The planar pose is seen from above,
+ * with x ahead of the first pose and y to its left. */
+static snug_status interpret_kitti(const double *columns, snug_numeral *first, sample *into) {
+    (void)first;
+    const double(*m)[4] = (const double(*)[4])columns;
+    if (!is_rotation(m))
+        return SNUG_FAIL(SNUG_ERROR_FORMAT, "the left 3x3 of its matrix is not a rotation");
+    for (int i = 0; i < 3; i++) into->values[POSITION + i] = m[i][3];
+    to_quaternion(m, into->values + ROTATION);
+    memcpy(into->values + MATRIX, m, 3 * sizeof *m);
+    const double planar[] = {m[2][3], -m[0][3], atan2(-m[0][2], m[2][2])};
+    memcpy(into->values + PLANAR, planar, sizeof planar);
+    return SNUG_OK;
+}
+
+static const layout_rules layouts[] = {
+    [SNUG_TUM] = {"tum",
+                  "8 numbers between blanks: seconds, xyz, and a quaternion as xyzw",
+                  ' ',
+                  TIMED_POSE_COLUMNS,
+                  TIMED_POSE_COLUMNS,
+                  true,
+                  interpret_tum,
+                  {{0}}},
+    [SNUG_KITTI] = {"kitti",
+                    "12 numbers between blanks: a 3x4 matrix, row by row",
+                    ' ',
+                    12,
+                    12,
+                    false,
+                    interpret_kitti,
+                    {{"matrix", NULL, MATRIX, 2, {3, 4}}, {"planar", NULL, PLANAR, 1, {3}}}},
+    [SNUG_EUROC] =
+        {"euroc",
+         "8 or 17 numbers between commas, starting with nanoseconds, xyz, and a quaternion as wxyz",
+         ',',
+         TIMED_POSE_COLUMNS,
+         MOST_COLUMNS,
+         true,
+         interpret_euroc,
+         {{"velocity", NULL, 7, 1, {3}},
+          {"gyroscope_bias", NULL, 10, 1, {3}},
+          {"accelerometer_bias", NULL, 13, 1, {3}}}},
+};
+
+snug_status snug_trajectory_find(const char *name, snug_trajectory *layout) {
+    SNUG_NEED(name);
+    SNUG_NEED(layout);
+    for (size_t i = SNUG_TUM; i < SNUG_COUNT_OF(layouts); i++) {
+        if (strcmp(name, layouts[i].name) != 0) continue;
+        *layout = (snug_trajectory)i;
+        return SNUG_OK;
+    }
+    return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "'%s' is not a layout: they are tum, kitti and euroc",
+                     snug_show(name).text);
+}
+
+/* ---- Reading ------------------------------------------------------------------------------- */
+
+static int64_t field_values(const field *of) {
+    return of->rank == 2 ? of->shape[0] * of->shape[1] : of->shape[0];
+}
+
+static int extra_count(const reader *self) {
+    const field *extras = self->rules->extras;
+    int count = 0;
+    while (self->columns > TIMED_POSE_COLUMNS && count < 3 && extras[count].name) count++;
+    return count;
+}
+
+static int64_t row_values(const reader *self) {
+    int64_t values = POSE_VALUES;
+    for (int i = 0; i < extra_count(self); i++) values += field_values(&self->rules->extras[i]);
+    return values;
+}
+
+static snug_status check_columns(reader *self, snug_bytes line) {
+    long long count = 0;
+    for (snug_bytes word; snug_next_word(&line, self->delimiter, &word);) count++;
+    const layout_rules *rules = self->rules;
+    if (count != rules->columns && count != rules->other_columns)
+        return SNUG_FAIL(SNUG_ERROR_FORMAT, "it has %lld column%s, but the %s layout is %s", count,
+                         count == 1 ? "" : "s", rules->name, rules->columns_text);
+    if (self->count > 0 && count != self->columns)
+        return SNUG_FAIL(SNUG_ERROR_FORMAT, "it has %lld columns, but the first pose has %d", count,
+                         self->columns);
+    self->columns = (int)count;
+    return SNUG_OK;
+}
+
+static snug_status read_pose(reader *self, snug_bytes line) {
+    SNUG_TRY(check_columns(self, line));
+    double columns[MOST_COLUMNS] = {0};
+    snug_numeral first, other;
+    snug_bytes word;
+    for (int i = 0; snug_next_word(&line, self->delimiter, &word); i++) {
+        snug_numeral *numeral = i == 0 ? &first : &other;
+        SNUG_TRY(snug_word_numeral(word, self->decimal, numeral));
+        columns[i] = snug_numeral_round(numeral, false);
+    }
+    sample pose = {0};
+    SNUG_TRY(self->rules->interpret(columns, &first, &pose));
+    self->count++;
+    self->lacks_nanoseconds |= !pose.has_nanoseconds;
+    snug_draft_add_bytes(&self->rows, pose.values, row_values(self) * (int64_t)sizeof(double));
+    snug_draft_add_bytes(&self->seconds, &pose.seconds, sizeof pose.seconds);
+    snug_draft_add_bytes(&self->nanoseconds, &pose.nanoseconds, sizeof pose.nanoseconds);
+    return self->rows.status;
+}
+
+/* Names of columns have no number among them. */
+static bool is_header(const reader *self, snug_bytes line) {
+    snug_numeral numeral;
+    long long count = 0;
+    for (snug_bytes word; snug_next_word(&line, self->delimiter, &word); count++)
+        if (snug_word_numeral(word, '.', &numeral) == SNUG_OK ||
+            snug_word_numeral(word, ',', &numeral) == SNUG_OK)
+            return false;
+    return count >= self->rules->columns;
+}
+
+static snug_status read_poses(reader *self) {
+    snug_lines lines =
+        snug_lines_start(snug_bytes_of(self->file->buffer), &self->file->options.run);
+    for (bool is_first = true; snug_lines_next(&lines);) {
+        SNUG_TRY(snug_lines_report(&lines));
+        if (lines.line.data[0] == '#') continue;
+        if (!is_first || !is_header(self, lines.line))
+            SNUG_TRY(snug_blame_line(&lines, read_pose(self, lines.line)));
+        is_first = false;
+    }
+    SNUG_TRY(snug_lines_report(&lines));
+    return self->count > 0 ? SNUG_OK : SNUG_FAIL(SNUG_ERROR_FORMAT, "the file holds no poses");
+}
+
+/* ---- Listing ------------------------------------------------------------------------------- */
+
+static snug_status list_field(const reader *self, const snug_buffer *rows, snug_type type,
+                              const field *of) {
+    const int64_t bits = snug_type_describe(type)->bits;
+    const snug_layout layout = {
+        .type = type,
+        .rank = 1 + of->rank,
+        .shape = {self->count, of->shape[0], of->shape[1]},
+        .strides_bits = {row_values(self) * bits, of->rank == 2 ? of->shape[1] * bits : bits, bits},
+        .offset_bits = of->first * bits};
+    return snug_file_list_view(self->file, of->name, of->part_of, rows, &layout);
+}
+
+static snug_status list_fields(const reader *self, const snug_buffer *rows, snug_type type) {
+    static const field pose[] = {{"pose", NULL, POSITION, 1, {POSE_VALUES}},
+                                 {"position", "pose", POSITION, 1, {3}},
+                                 {"rotation", "pose", ROTATION, 1, {4}}};
+    for (size_t i = 0; i < SNUG_COUNT_OF(pose); i++)
+        SNUG_TRY(list_field(self, rows, type, &pose[i]));
+    for (int i = 0; i < extra_count(self); i++)
+        SNUG_TRY(list_field(self, rows, type, &self->rules->extras[i]));
+    return SNUG_OK;
+}
+
+/* Narrows the rows where they are. */
+static void narrow_rows(snug_draft *rows) {
+    rows->length /= 2;
+    for (int64_t at = 0; at < rows->length; at += sizeof(float)) {
+        double wide;
+        memcpy(&wide, rows->text + 2 * at, sizeof wide);
+        memcpy(rows->text + at, &(float){(float)wide}, sizeof(float));
+    }
+}
+
+static snug_status list_rows(reader *self) {
+    const snug_type type = self->file->options.type == SNUG_F32 ? SNUG_F32 : SNUG_F64;
+    if (type == SNUG_F32) narrow_rows(&self->rows);
+    snug_buffer *rows;
+    SNUG_TRY(snug_draft_finish(&self->rows, &rows));
+    const snug_status status = list_fields(self, rows, type);
+    snug_buffer_release(rows);
+    return status;
+}
+
+static snug_status list_times(const reader *self, const char *name, snug_type type,
+                              snug_draft *values) {
+    snug_layout layout;
+    snug_buffer *times;
+    SNUG_TRY(snug_layout_dense(type, 1, &self->count, &layout));
+    SNUG_TRY(snug_draft_finish(values, &times));
+    const snug_status status = snug_file_list_view(self->file, name, NULL, times, &layout);
+    snug_buffer_release(times);
+    return status;
+}
+
+static snug_status read_and_list(reader *self) {
+    const snug_type type = self->file->options.type;
+    if (type != SNUG_NO_TYPE && type != SNUG_F32 && type != SNUG_F64)
+        return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "poses are read as f32 or f64, not %s",
+                         snug_type_describe(type)->name);
+    SNUG_TRY(read_poses(self));
+    SNUG_TRY(list_rows(self));
+    if (!self->rules->is_timed) return SNUG_OK;
+    SNUG_TRY(list_times(self, "time", SNUG_F64, &self->seconds));
+    if (self->lacks_nanoseconds) return SNUG_OK;
+    return list_times(self, "nanoseconds", SNUG_I64, &self->nanoseconds);
+}
+
+snug_status snug_trajectory_read(snug_file *file) {
+    const snug_open_options *options = &file->options;
+    reader self = {.file = file, .rules = &layouts[options->layout], .decimal = '.'};
+    self.delimiter = self.rules->delimiter;
+    if (options->delimiter) self.delimiter = options->delimiter;
+    if (options->decimal) self.decimal = options->decimal;
+    file->first_is_default = true;
+    const snug_status status = read_and_list(&self);
+    snug_free(self.rows.text);
+    snug_free(self.seconds.text);
+    snug_free(self.nanoseconds.text);
+    return status;
+}
