@@ -162,7 +162,7 @@ static void relate(const directory *names, int64_t position, scale_block given, 
     const char *dot = strrchr(entry->name, '.'), *leaf = dot ? dot + 1 : entry->name;
     const char *word = find_word(leaf, kinds);
     const int64_t found = word ? find_weight(names, entry->name, leaf, word) : -1;
-    if (found < 0) return;
+    if (found < 0 || entry->part_of) return;
     kin[position].is_companion = true;
 
     const snug_entry *weight = snug_file_entry(names->file, found);

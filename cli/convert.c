@@ -10,7 +10,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TYPE, SCALE, MISSING, TRUNCATE, NO_SATURATION, E8M0_ROUNDING, THRESHOLD, ONLY, KEEP };
+enum {
+    TYPE,
+    SCALE,
+    MISSING,
+    TRUNCATE,
+    NO_SATURATION,
+    E8M0_ROUNDING,
+    THRESHOLD,
+    ONLY,
+    KEEP,
+    ENCODING
+};
 enum { MOST_HELD_BYTES = 32 << 20 }; /* of tensors that wait in memory for the save */
 
 /* A tensor of the output. */
@@ -22,6 +33,7 @@ typedef struct origin {
 typedef struct conversion {
     recipe how;
     const char *output; /* NULL: standard output */
+    snug_ply_encoding encoding;
     selection selected;
     plan choices;
     int64_t count;
@@ -93,6 +105,22 @@ static outcome read_recipe(const invocation *call, recipe *how) {
     return SUCCESS;
 }
 
+static outcome read_encoding(const invocation *call, conversion *job) {
+    static const char *const names[] = {[SNUG_PLY_LITTLE_ENDIAN] = "little",
+                                        [SNUG_PLY_BIG_ENDIAN] = "big",
+                                        [SNUG_PLY_ASCII] = "ascii"};
+    const char *text = option_value(call, ENCODING);
+    if (!text) return SUCCESS;
+    if (!job->output || !has_extension(job->output, ".ply")) {
+        return MISUSE("--encoding needs an output that ends in .ply");
+    }
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        job->encoding = (snug_ply_encoding)i;
+        if (strcmp(text, names[i]) == 0) return SUCCESS;
+    }
+    return MISUSE("--encoding needs little, big or ascii, not '%s'", text);
+}
+
 /* ---- Members ------------------------------------------------------------------------------- */
 
 static const char *subject_of(const conversion *job, const snug_entry *entry) {
@@ -125,7 +153,8 @@ static outcome gather_members(conversion *job) {
                       job->how.run));
         }
         if (is_full || held_bytes == 0) first_held = job->count;
-        if (job->choices.fates[i] != APPLIED) TRY(add_member(job, i));
+        const fate its = job->choices.fates[i];
+        if (its != APPLIED && its != PART) TRY(add_member(job, i));
     }
     return SUCCESS;
 }
@@ -143,7 +172,8 @@ static void advise_decoding(const conversion *job) {
 }
 
 static outcome save(const conversion *job) {
-    snug_save_options options = {.run = job->how.run, .metadata_from = job->selected.file};
+    snug_save_options options = {
+        .run = job->how.run, .metadata_from = job->selected.file, .ply_encoding = job->encoding};
     if (!job->output) return print_members(job->selected.word, job->count, job->members, options);
     int64_t dropped = 0;
     options.metadata_dropped = &dropped;
@@ -176,6 +206,7 @@ static void report_losses(const conversion *job) {
 
 static outcome convert(const invocation *call, conversion *job) {
     TRY(read_recipe(call, &job->how));
+    TRY(read_encoding(call, job));
     if (job->output) TRY(check_output(job->output, 1)); /* opening may mean decompressing */
     TRY(open_selection(call->operands.words[0], call, &job->selected));
     job->choices = (plan){.how = &job->how,
@@ -210,9 +241,9 @@ const command convert_command = {
     .name = "convert",
     .summary = "Cast or quantise tensors, or change their file format",
     .usage = "snug convert IN[:NAME] [OUT] [--type T] [--scale S]",
-    .details = "OUT ends in .npy, .npz, .safetensors, .gguf, .csv or .tsv; safetensors holds\n"
-               "every type and mapping. Without OUT, prints a table. Names and metadata are\n"
-               "kept; without --type, so are types and mappings.\n"
+    .details = "OUT ends in .npy, .npz, .safetensors, .gguf, .ply, .csv or .tsv; safetensors\n"
+               "holds every type and mapping. Without OUT, prints a table. Names and metadata\n"
+               "are kept; without --type, so are types and mappings.\n"
                "In a file of several tensors, --type takes the float matrices that fit it,\n"
                "applies the companion scales of FP8 weights, and lists what it left.\n"
                "Types: bool, u1 to u32, u64, i2 to i32, i64, e2m1, e2m3, e3m2, e4m3fn, e5m2,\n"
@@ -223,6 +254,7 @@ const command convert_command = {
                 "  snug convert data.npz:vectors small.safetensors --type i4 --scale 1x32\n"
                 "  snug convert small.safetensors decoded.npy --type f32\n"
                 "  snug convert images.npy bits.safetensors --threshold 127\n"
+                "  snug convert scan.ply text.ply --encoding ascii\n"
                 "  snug convert mesh.bin:raw=f16,shape=-1x3,offset=12,strides=32x2 normals.csv\n",
     .options =
         {
@@ -236,6 +268,7 @@ const command convert_command = {
             [THRESHOLD] = {"threshold", "CUT", "store u1: 1 where a value is above CUT", 0},
             [ONLY] = {"only", "PATTERN", "convert only names that match; may be repeated", 0},
             [KEEP] = {"keep", "PATTERN", "leave names that match; may be repeated", 0},
+            [ENCODING] = {"encoding", "E", "of a .ply output: little (default), big or ascii", 0},
         },
     .min_operands = 1,
     .max_operands = 2,

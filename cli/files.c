@@ -106,14 +106,16 @@ static outcome check_folder(const char *path) {
 
 outcome check_output(const char *path, int64_t tensors) {
     const bool holds_many = has_extension(path, ".npz") || has_extension(path, ".safetensors") ||
-                            has_extension(path, ".gguf") || is_table(path);
+                            has_extension(path, ".gguf") || has_extension(path, ".ply") ||
+                            is_table(path);
     if (!holds_many && tensors != 1) {
-        return MISUSE("%s must end in .npz, .safetensors, .gguf, .csv or .tsv, to hold %" PRId64
-                      " tensors",
-                      path, tensors);
+        return MISUSE(
+            "%s must end in .npz, .safetensors, .gguf, .ply, .csv or .tsv, to hold %" PRId64
+            " tensors",
+            path, tensors);
     }
     if (!holds_many && !has_extension(path, ".npy")) {
-        return MISUSE("%s must end in .npy, .npz, .safetensors, .gguf, .csv or .tsv", path);
+        return MISUSE("%s must end in .npy, .npz, .safetensors, .gguf, .ply, .csv or .tsv", path);
     }
     return check_folder(path);
 }

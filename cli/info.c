@@ -23,6 +23,9 @@ static void print_row(const snug_entry *entry) {
     if (entry->problem) {
         fputs("cannot be loaded: ", stdout);
         print_text(stdout, entry->problem);
+    } else if (entry->part_of) {
+        fputs("part of ", stdout);
+        print_text(stdout, entry->part_of);
     } else if (entry->has_mapping) {
         fputs("has a mapping", stdout);
     }
@@ -44,6 +47,10 @@ static void print_object(const snug_entry *entry) {
     printf("], \"bytes\": %" PRId64 ", \"mapping\": %s, \"problem\": ", entry->bytes,
            entry->has_mapping ? "true" : "false");
     print_json_string(stdout, entry->problem);
+    if (entry->part_of) {
+        fputs(", \"part_of\": ", stdout);
+        print_json_string(stdout, entry->part_of);
+    }
     putchar('}');
 }
 

@@ -29,17 +29,25 @@ static bool lists(word_list words, const char *name) {
     return false;
 }
 
-static outcome check_patterns(const selection *selected, const char *option, word_list patterns) {
-    for (int i = 0; i < patterns.count; i++) {
-        int64_t position = 0;
-        while (position < selected->count &&
-               !matches(patterns.words[i], selected_entry(selected, position)->name)) {
-            position++;
-        }
-        if (position < selected->count) continue;
-        return FAIL("%s '%s' matches no tensor; 'snug info' lists their names", option,
-                    patterns.words[i]);
+static bool is_part(const selection *selected, int64_t position) {
+    return selected->count > 1 && selected_entry(selected, position)->part_of;
+}
+
+static outcome check_pattern(const selection *selected, const char *option, const char *pattern) {
+    const char *whole = NULL;
+    for (int64_t i = 0; i < selected->count; i++) {
+        if (!matches(pattern, selected_entry(selected, i)->name)) continue;
+        if (!is_part(selected, i)) return SUCCESS;
+        whole = selected_entry(selected, i)->part_of;
     }
+    if (whole)
+        return FAIL("%s '%s' matches only a part of '%s': name that", option, pattern, whole);
+    return FAIL("%s '%s' matches no tensor; 'snug info' lists their names", option, pattern);
+}
+
+static outcome check_patterns(const selection *selected, const char *option, word_list patterns) {
+    for (int i = 0; i < patterns.count; i++)
+        TRY(check_pattern(selected, option, patterns.words[i]));
     return SUCCESS;
 }
 
@@ -79,6 +87,7 @@ static fate choose_fate(const plan *choices, int64_t position) {
     const kinship *kin = kin_of(choices, position);
     const recipe *how = choices->how;
     const bool alone = choices->selected->count == 1;
+    if (is_part(choices->selected, position)) return PART;
     if (kin->is_companion && !alone && !lists(choices->only, entry->name)) return COMPANION;
     if (any_matches(choices->keep, entry->name)) return KEPT;
     if (choices->only.count && !any_matches(choices->only, entry->name)) return NOT_CHOSEN;
@@ -213,6 +222,7 @@ static void list_tallies(const plan *choices) {
     snprintf(target, sizeof target, "to %s", snug_type_describe(choices->how->type)->name);
     say_tally(&tallies[CONVERTED], "converted", target);
     for (int each = APPLIED; each < FATES; each++) {
+        if (each == PART) continue;
         say_tally(&tallies[each], each == APPLIED ? "applied" : "left", reasons[each]);
     }
     if (tallies[CONVERTED].count == 0) warn_of_no_conversion(choices);

@@ -9,6 +9,7 @@
 typedef enum fate {
     CONVERTED,
     APPLIED, /* a scale that goes into its weight's values, and so is not written */
+    PART,    /* of another tensor, and written with that */
     /* The rest are written as they are. */
     NOT_CHOSEN,
     KEPT,

@@ -41,13 +41,19 @@ typedef struct {
     snug_bytes gguf; /* its type and value in a GGUF file's bytes; empty in other formats */
 } snug_metadata;
 
+/* A PLY file's comments may be in any encoding. */
+static inline bool snug_metadata_is_text(const snug_metadata *pair) {
+    return pair->value && snug_is_utf8(pair->value, strlen(pair->value));
+}
+
 struct snug_file {
     char *path;
     snug_open_options options;
     snug_buffer *buffer; /* mapped, or inflated from gzip */
     snug_file_item *items;
     int64_t count, capacity;
-    snug_name *names;      /* sorted once the reader has finished */
+    snug_name *names; /* sorted once the reader has finished */
+    bool is_ply;
     bool first_is_default; /* for a caller that gives no name */
     snug_metadata *metadata;
     int64_t metadata_count, metadata_capacity;

@@ -37,6 +37,7 @@ static const snug_format formats[] = {
     {"GGUF", ".gguf", snug_gguf_recognise, .read = snug_gguf_read, .write = snug_gguf_write},
     {"IDX", NULL, snug_idx_recognise, .read = snug_idx_read},
     {"PLINK .bed", ".bed", snug_plink_recognise, .read = snug_plink_read},
+    {"PLY", ".ply", snug_ply_recognise, .read = snug_ply_read, .write = snug_ply_write},
     {".fvecs", ".fvecs", .read = snug_fvecs_read},
     {".ivecs", ".ivecs", .read = snug_ivecs_read},
     {".bvecs", ".bvecs", .read = snug_bvecs_read},

@@ -50,6 +50,10 @@ snug_status snug_npz_write(snug_saving *saving);
 snug_status snug_safetensors_read(snug_file *file);
 snug_status snug_safetensors_write(snug_saving *saving);
 
+bool snug_ply_recognise(snug_bytes start);
+snug_status snug_ply_read(snug_file *file);
+snug_status snug_ply_write(snug_saving *saving);
+
 snug_status snug_trajectory_read(snug_file *file);
 
 #endif

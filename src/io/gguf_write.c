@@ -115,6 +115,7 @@ static snug_status add_pairs(writer *self) {
     for (int64_t i = 0; self->source && i < self->source->metadata_count; i++) {
         const snug_metadata *pair = &self->source->metadata[i];
         if (pair->key[0] == '\0') continue; /* which ggml refuses */
+        if (pair->gguf.size == 0 && !snug_metadata_is_text(pair)) continue;
         const bool outdated = is_outdated(self, pair->key);
         if (!outdated) SNUG_TRY(add_kept_pair(self, pair));
         if (!outdated || pair->gguf.size > 0) self->saving->metadata_handled++;

@@ -82,7 +82,8 @@ static const uint8_t *dense_codes(const snug_tensor *tensor) {
 snug_status snug_packer_next(snug_packer *packer, snug_bytes *bytes) {
     SNUG_TRY(check_block_axis(packer->tensor));
     const int64_t left = snug_tensor_count(packer->tensor) - packer->done;
-    const int64_t elements = snug_min(left, CHUNK_ELEMENTS);
+    const int64_t elements =
+        snug_min(left, packer->chunk_elements ? packer->chunk_elements : CHUNK_ELEMENTS);
     *bytes = (snug_bytes){.size = bytes_for(packer->tensor, elements)};
     if (elements == 0) return SNUG_OK;
 

@@ -10,7 +10,8 @@ typedef struct {
     const snug_tensor *tensor;
     snug_conversion *conversion; /* if set, it makes the codes, and `tensor` is its placeholder */
     int threads;
-    int64_t done; /* elements */
+    int64_t chunk_elements; /* 0 is the default; else a multiple of 8 and of a block's length */
+    int64_t done;           /* elements */
     snug_buffer *chunk;
 } snug_packer;
 

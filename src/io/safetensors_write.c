@@ -105,7 +105,7 @@ static void add_pair(snug_draft *json, const char *key, const char *value) {
 }
 
 static bool can_keep(const snug_metadata *pair) {
-    return pair->value && strcmp(pair->key, SNUG_DESCRIPTION_KEY) != 0;
+    return snug_metadata_is_text(pair) && strcmp(pair->key, SNUG_DESCRIPTION_KEY) != 0;
 }
 
 static void add_metadata(writer *self) {

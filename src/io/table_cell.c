@@ -134,12 +134,33 @@ bool snug_numeral_parse(const char *text, char decimal, snug_numeral *numeral) {
     return is_number || (is_missing(text) && set_special(numeral, snug_f64_from_bits(SNUG_NA_F64)));
 }
 
-double snug_numeral_round(const snug_numeral *numeral, bool single) {
-    if (numeral->is_special) return numeral->special;
+/* Where the digits and the power of ten are both exact, one operation rounds correctly. For an f32,
+ * doing that operation in f64 first changes nothing. */
+static bool round_quickly(const snug_numeral *numeral, bool single, double *magnitude) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const int64_t power = llabs(numeral->exponent);
+    if (numeral->length > (single ? 7 : 15) || power > (single ? 10 : 22)) return false;
+    int64_t digits = 0;
+    for (int i = 0; i < numeral->length; i++) digits = 10 * digits + (numeral->digits[i] - '0');
+    const double value =
+        numeral->exponent < 0 ? (double)digits / powers[power] : (double)digits * powers[power];
+    *magnitude = single ? (float)value : value;
+    return true;
+}
+
+static double round_slowly(const snug_numeral *numeral, bool single) {
     /* With no decimal mark, every locale reads it alike. */
     char text[SNUG_MAX_CELL_DIGITS + 32];
     snprintf(text, sizeof text, "0%se%lld", numeral->digits, (long long)numeral->exponent);
-    const double magnitude = single ? strtof(text, NULL) : strtod(text, NULL);
+    return single ? strtof(text, NULL) : strtod(text, NULL);
+}
+
+double snug_numeral_round(const snug_numeral *numeral, bool single) {
+    if (numeral->is_special) return numeral->special;
+    double magnitude;
+    if (!round_quickly(numeral, single, &magnitude)) magnitude = round_slowly(numeral, single);
     return numeral->negative ? -magnitude : magnitude;
 }
 
@@ -156,6 +177,13 @@ bool snug_numeral_magnitude(const snug_numeral *numeral, uint64_t *magnitude) {
             __builtin_add_overflow(*magnitude, digit, magnitude))
             return false;
     }
+    return true;
+}
+
+bool snug_numeral_i64(const snug_numeral *numeral, int64_t *integer) {
+    uint64_t magnitude;
+    if (!snug_numeral_magnitude(numeral, &magnitude) || magnitude > INT64_MAX) return false;
+    *integer = numeral->negative ? -(int64_t)magnitude : (int64_t)magnitude;
     return true;
 }
 

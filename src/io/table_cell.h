@@ -32,6 +32,8 @@ bool snug_numeral_parse(const char *text, char decimal, snug_numeral *numeral);
 double snug_numeral_round(const snug_numeral *numeral, bool single);
 /* False unless it is whole and its magnitude fits 64 bits. */
 bool snug_numeral_magnitude(const snug_numeral *numeral, uint64_t *magnitude);
+/* False unless it is whole and its magnitude fits 63 bits. */
+bool snug_numeral_i64(const snug_numeral *numeral, int64_t *integer);
 
 /* Either decimal mark makes a number. */
 snug_cell_kind snug_cell_kind_of(const char *text);

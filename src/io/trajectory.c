@@ -46,13 +46,6 @@ typedef struct {
 
 /* ---- What the columns mean ----------------------------------------------------------------- */
 
-static bool to_integer(const snug_numeral *numeral, int64_t *integer) {
-    uint64_t magnitude;
-    if (!snug_numeral_magnitude(numeral, &magnitude) || magnitude > INT64_MAX) return false;
-    *integer = numeral->negative ? -(int64_t)magnitude : (int64_t)magnitude;
-    return true;
-}
-
 /* Works on the digits, since an f64 of today's seconds steps by 238 ns. */
 static bool to_nanoseconds(snug_numeral *seconds, int64_t *nanoseconds) {
     seconds->exponent += NANOSECOND_DIGITS;
@@ -63,7 +56,7 @@ static bool to_nanoseconds(snug_numeral *seconds, int64_t *nanoseconds) {
         seconds->length = (int)snug_max(whole_digits, 0);
         seconds->exponent = 0;
     }
-    return to_integer(seconds, nanoseconds) &&
+    return snug_numeral_i64(seconds, nanoseconds) &&
            !__builtin_add_overflow(*nanoseconds, seconds->negative ? -rounds_up : rounds_up,
                                    nanoseconds);
 }
@@ -79,7 +72,7 @@ static snug_status interpret_euroc(const double *columns, snug_numeral *time, sa
     memcpy(into->values, columns + 1, (MOST_COLUMNS - 1) * sizeof *columns);
     const double *wxyz = columns + 1 + ROTATION;
     for (int i = 0; i < 4; i++) into->values[ROTATION + i] = wxyz[(i + 1) % 4];
-    into->has_nanoseconds = to_integer(time, &into->nanoseconds);
+    into->has_nanoseconds = snug_numeral_i64(time, &into->nanoseconds);
     if (!into->has_nanoseconds)
         return SNUG_FAIL(SNUG_ERROR_FORMAT, "the time is not whole nanoseconds that fit i64");
     time->exponent -= NANOSECOND_DIGITS;

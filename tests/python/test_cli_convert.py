@@ -181,7 +181,7 @@ def test_a_file_size_limit_leaves_the_old_output(snug, tmp_path, output):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("out.txt", "must end in .npy, .npz, .safetensors, .gguf, .csv or .tsv"),
+        ("out.txt", "must end in .npy, .npz, .safetensors, .gguf, .ply, .csv or .tsv"),
         ("out.gguf --type q4_k", "can be read, but not encoded"),
         ("out.gguf --type q4_0 --scale row", "scales of its own"),
         ("out.npy --type f16 --no-saturation", "needs --type e4m3fn or e5m2"),
