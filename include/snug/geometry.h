@@ -33,4 +33,16 @@
 #include "snug/geometry/real.h"
 #endif
 
+#include "snug/geometry/wide.h"
+
+#define SNUG_SCALAR int32_t
+#define SNUG_LETTER i
+#include "snug/geometry/integer.h"
+
+#define SNUG_SCALAR int64_t
+#define SNUG_LETTER l
+#include "snug/geometry/integer.h"
+
+#include "snug/geometry/spaces.h"
+
 #endif
