@@ -1,0 +1,22 @@
+# `address` points to the values. `labels` holds a vector's names or a matrix's dimnames.
+setClass("snugArray", representation("VIRTUAL", address = "externalptr", labels = "ANY"))
+setClass("snugVector", contains = "snugArray")
+setClass("snugMatrix", contains = "snugArray")
+
+# gpuRcuda's classes, such as fcudaMatrix: a type's letter, a family and a kind.
+kinds <- c("Vector", "Matrix")
+families <- c("cuda", "nv")
+type_letters <- c("i", "f", "d")
+
+local({
+  where <- topenv()
+  for (kind in kinds) {
+    setClass(paste0("gpuRcuda", kind), contains = paste0("snug", kind), where = where)
+    for (family in paste0(families, kind)) {
+      setClass(family, contains = paste0("gpuRcuda", kind), where = where)
+      for (letter in type_letters) {
+        setClass(paste0(letter, family), contains = family, where = where)
+      }
+    }
+  }
+})

@@ -1,0 +1,124 @@
+# Element-wise operators and functions. Their results are pending until something reads them.
+
+# What snug does not take, such as text or an empty vector, goes to base R's `f`.
+elementwise <- function(name, operands, f = get(name, baseenv())) {
+  result <- native("operate", name, operands, FALSE)
+  if (is.null(result)) do.call(f, lapply(operands, as_base)) else result
+}
+
+# One logical value is a base one, so that `if` and `&&` take it.
+logical_result <- function(x) if (length(x) == 1L) as_base(x) else x
+
+local({
+  arithmetic <- function(e1, e2) elementwise(.Generic, list(e1, e2))
+  logic <- function(e1, e2) logical_result(elementwise(.Generic, list(e1, e2)))
+  for (pair in list(c("snugArray", "snugArray"), c("snugArray", "ANY"), c("ANY", "snugArray"))) {
+    setMethod("Arith", pair, arithmetic, where = topenv())
+    setMethod("Compare", pair, logic, where = topenv())
+    setMethod("Logic", pair, logic, where = topenv())
+  }
+})
+
+setMethod("Arith", c("snugArray", "missing"), function(e1, e2) elementwise(.Generic, list(e1)))
+
+`!.snugArray` <- function(x) logical_result(elementwise("!", list(x)))
+is.na.snugArray <- function(x) logical_result(elementwise("is.na", list(x)))
+is.nan.snugArray <- function(x) logical_result(elementwise("is.nan", list(x)))
+is.finite.snugArray <- function(x) logical_result(elementwise("is.finite", list(x)))
+is.infinite.snugArray <- function(x) logical_result(elementwise("is.infinite", list(x)))
+
+# ---- Math ----
+
+Math.snugArray <- function(x, ...) {
+  name <- .Generic # nolint: object_usage_linter.
+  switch(name,
+    cumsum = accumulate(x, "sum"),
+    cumprod = accumulate(x, "product"),
+    cummin = accumulate(x, "min"),
+    cummax = accumulate(x, "max"),
+    log = logarithm(x, ...),
+    round = round_to(name, x, ...),
+    signif = round_to(name, x, ...),
+    in_base_mode(elementwise(name, list(x)), name, x)
+  )
+}
+
+# log2() and log10() would otherwise reach this class as log().
+log2.snugArray <- function(x) elementwise("log2", list(x))
+log10.snugArray <- function(x) elementwise("log10", list(x))
+
+accumulate <- function(x, reduction) native("accumulate", x, reduction, names(x))
+
+logarithm <- function(x, base) {
+  if (missing(base)) {
+    return(elementwise("log", list(x)))
+  }
+  if (identical(base, 2)) log2(x) else if (identical(base, 10)) log10(x) else log(x) / log(base)
+}
+
+round_to <- function(name, x, digits = if (name == "round") 0L else 6L, ...) {
+  if (is_snug(digits) || length(digits) != 1L) {
+    return(elementwise(name, list(x, digits)))
+  }
+  to_whole <- name == "round" && isTRUE(digits == 0)
+  result <- elementwise(name, if (to_whole) list(x) else list(x, digits))
+  in_base_mode(result, name, x, digits)
+}
+
+# Which functions give integers for integers differs between versions of R, so R is asked.
+in_base_mode <- function(result, name, x, ...) {
+  if (!is_snug(result) || native("mode", x) == "double" || native("mode", result) != "double") {
+    return(result)
+  }
+  is_whole <- is.integer(suppressWarnings(get(name, baseenv())(zero_of(x), ...)))
+  if (is_whole) elementwise("as.integer", list(result)) else result
+}
+
+setGeneric("atan2")
+local({
+  for (pair in list(c("snugArray", "snugArray"), c("snugArray", "ANY"), c("ANY", "snugArray"))) {
+    setMethod("atan2", pair, function(y, x) elementwise("atan2", list(y, x)), where = topenv())
+  }
+})
+
+# ---- Choices ----
+
+# These three are not S4 generics, which would evaluate `yes` and `no` where base R does not, and
+# would dispatch only where all of `...` have one class.
+ifelse <- function(test, yes, no) {
+  if (!is_snug(test)) {
+    return(base::ifelse(test, as_base(yes), as_base(no)))
+  }
+  truths <- truth_values(test)
+  if (!TRUE %in% truths) yes <- NA
+  if (!FALSE %in% truths) no <- NA
+  result <- native("operate", "ifelse", list(test, yes, no), TRUE)
+  if (is.null(result)) through_base(base::ifelse, test, yes, no) else result
+}
+
+# nolint start: object_name_linter.
+pmin <- function(..., na.rm = FALSE) {
+  if (any_snug(...)) parallel_extreme("pmin", list(...), na.rm) else base::pmin(..., na.rm = na.rm)
+}
+
+pmax <- function(..., na.rm = FALSE) {
+  if (any_snug(...)) parallel_extreme("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
+}
+# nolint end
+
+# The result has the first operand's shape and names, unless another is longer.
+parallel_extreme <- function(name, operands, na_rm) {
+  f <- get(name, baseenv())
+  counts <- vapply(operands, length, 0)
+  is_plain <- vapply(operands, function(x) is_snug(x) || !is.object(x) && length(dim(x)) %in% c(0L, 2L), NA)
+  if (!all(is_plain) || any(counts == 0) || length(counts) < 2L) {
+    return(do.call(f, c(lapply(operands, as_base), list(na.rm = na_rm))))
+  }
+  if (any(max(counts) %% counts != 0)) warning("an argument will be fractionally recycled", call. = FALSE)
+  if (!is_snug(operands[[1L]]) && !is_snug(operands[[2L]])) {
+    operands[[1L]] <- pack_like(operands[[1L]], Find(is_snug, operands))
+  }
+  if (counts[1L] < max(counts)) operands[[1L]] <- rep_len(operands[[1L]], max(counts))
+  operator <- if (isTRUE(as.logical(na_rm))) paste0(name, ".known") else name
+  Reduce(function(a, b) native("operate", operator, list(a, b), TRUE), operands)
+}

@@ -1,0 +1,11 @@
+native <- function(...) .External(C_native, ...) # nolint: object_usage_linter.
+
+.onLoad <- function(libname, pkgname) {
+  # C copies these, since new() is slow. Their order is the one that src/object.c expects.
+  grid <- expand.grid(kind = kinds, letter = type_letters, family = families)
+  classes <- c(paste0("snug", kinds), paste0(grid$letter, grid$family, grid$kind))
+  native("set_prototypes", lapply(classes, function(name) new(name)))
+  if (is.null(getOption("gpuRcuda.default.type"))) {
+    options(gpuRcuda.default.type = "double")
+  }
+}

@@ -1,0 +1,101 @@
+# Summaries. Each is one pass, and gives a base value.
+
+# nolint start: object_name_linter. The arguments are base R's.
+
+# `margin` is 1 for a value for each row, 2 for each column, and 0 for one in all.
+reduce <- function(x, reduction, margin = 0L, na.rm = FALSE) {
+  values <- native("reduce", x, reduction, margin, na.rm)
+  if (native("mode", x) != "double" && !na.rm) values[is.na(values)] <- NA
+  values
+}
+
+count_true <- function(x) if (is_snug(x)) reduce(x, "count", na.rm = TRUE) else sum(x, na.rm = TRUE)
+
+anyNA.snugArray <- function(x, recursive = FALSE) native("may_be_na", x) && count_true(is.na(x)) > 0
+
+# A few base values whose summary is that of `x`.
+summary_values <- function(x, name, na.rm) {
+  if (!is_snug(x) || length(x) == 0L) {
+    return(as_base(x))
+  }
+  mode <- native("mode", x)
+  switch(name,
+    sum = whole_sum(reduce(x, "sum", na.rm = na.rm), mode),
+    prod = reduce(x, "product", na.rm = na.rm),
+    any = ,
+    all = as.vector(truth_values(x), mode),
+    as.vector(extremes(x, if (name == "range") c("min", "max") else name, na.rm), mode)
+  )
+}
+
+whole_sum <- function(total, mode) {
+  if (mode == "double" || isTRUE(abs(total) > .Machine$integer.max)) total else as.integer(total)
+}
+
+# Which of TRUE, NA and FALSE occur.
+truth_values <- function(x) {
+  true <- count_true(x)
+  unknown <- if (native("may_be_na", x)) count_true(is.na(x)) else 0
+  c(TRUE, NA, FALSE)[c(true, unknown, length(x) - true - unknown) > 0]
+}
+
+# NA outranks NaN, as in base R.
+extremes <- function(x, names, na.rm) {
+  values <- vapply(names, reduce, 0, x = x, margin = 0L, na.rm = na.rm, USE.NAMES = FALSE)
+  if (!na.rm && anyNA(values) && count_true(is.na(x) & !is.nan(x)) > 0) NA_real_ else values
+}
+
+Summary.snugArray <- function(..., na.rm = FALSE) {
+  name <- .Generic # nolint: object_usage_linter.
+  values <- lapply(list(...), summary_values, name, isTRUE(as.logical(na.rm)))
+  do.call(name, c(values, list(na.rm = na.rm)))
+}
+
+range.snugArray <- function(..., na.rm = FALSE, finite = FALSE) {
+  values <- lapply(list(...), function(x) {
+    if (finite && is_snug(x)) x <- ifelse(is.finite(x), x, NA)
+    summary_values(x, "range", isTRUE(as.logical(na.rm)) || finite)
+  })
+  do.call(range, c(values, list(na.rm = na.rm, finite = finite)))
+}
+
+mean.snugArray <- function(x, trim = 0, na.rm = FALSE, ...) {
+  if (!identical(trim, 0)) {
+    return(mean(as_base(x), trim, na.rm, ...))
+  }
+  reduce(x, "mean", na.rm = isTRUE(na.rm))
+}
+
+setGeneric("which.min")
+setGeneric("which.max")
+setMethod("which.min", "snugArray", function(x) position_of(x, "argmin"))
+setMethod("which.max", "snugArray", function(x) position_of(x, "argmax"))
+
+position_of <- function(x, reduction) {
+  position <- if (length(x) > 0L) reduce(x, reduction, na.rm = TRUE) + 1 else 0
+  position <- position[position > 0]
+  if (length(x) <= .Machine$integer.max) position <- as.integer(position)
+  if (length(position) > 0L) names(position) <- names(x)[position]
+  position
+}
+
+# ---- Rows and columns ----
+
+margin_values <- function(x, reduction, margin, na.rm, dims) {
+  if (!isTRUE(dims == 1)) stop("invalid 'dims'", call. = FALSE)
+  values <- reduce(x, reduction, margin, na.rm)
+  names(values) <- dimnames(x)[[margin]]
+  if (inherits(x, "gpuRcudaMatrix") && reduction == "sum") storage.mode(values) <- native("mode", x)
+  vector_out_of(x, values)
+}
+
+setGeneric("rowSums")
+setGeneric("colSums")
+setGeneric("rowMeans")
+setGeneric("colMeans")
+setMethod("rowSums", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) margin_values(x, "sum", 1L, na.rm, dims))
+setMethod("colSums", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) margin_values(x, "sum", 2L, na.rm, dims))
+setMethod("rowMeans", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) margin_values(x, "mean", 1L, na.rm, dims))
+setMethod("colMeans", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) margin_values(x, "mean", 2L, na.rm, dims))
+
+# nolint end

@@ -1,0 +1,3 @@
+#include "entries.h"
+
+const entry assign_entries[] = {{0}};

@@ -1,0 +1,3 @@
+#include "entries.h"
+
+const entry bind_entries[] = {{0}};

@@ -1,0 +1,3 @@
+#include "entries.h"
+
+const entry file_entries[] = {{0}};

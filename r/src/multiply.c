@@ -1,0 +1,3 @@
+#include "entries.h"
+
+const entry multiply_entries[] = {{0}};

@@ -1,0 +1,82 @@
+/* Sums, extremes and their kin, and running ones, each in one pass over a recipe. */
+#include "arrange.h"
+#include "base.h"
+#include "entries.h"
+#include "object.h"
+
+#include <math.h>
+#include <string.h>
+
+static snug_reduction reduction_argument(SEXP value) {
+    const char *name = string_argument(value, "reduction");
+    for (snug_reduction each = SNUG_SUM; snug_reduction_name(each); each++)
+        if (strcmp(name, snug_reduction_name(each)) == 0) return each;
+    FAIL("snug has no reduction called %s", name);
+}
+
+static snug_expr *in_f64(const snug_expr *expr) {
+    snug_expr *wide;
+    CHECK(snug_expr_cast(expr, SNUG_F64, &wide));
+    return keep_expr(wide);
+}
+
+static snug_expr *apply(snug_op op, const snug_expr *a, const snug_expr *b, const snug_expr *c) {
+    snug_expr *result;
+    CHECK(snug_expr_apply(op, a, b, c, &result));
+    return keep_expr(result);
+}
+
+/* `margin` is R's: 1 gives a double for each row, 2 for each column, and 0 one for all. */
+static SEXP reduce(SEXP object, SEXP name, SEXP margin, SEXP na_rm) {
+    node *x = node_of(object);
+    const snug_reduction reduction = reduction_argument(name);
+    const int axis = Rf_asInteger(margin) == 0 ? SNUG_ALL_AXES : Rf_asInteger(margin) - 1;
+    const snug_reduce_options options = {.skip_missing = flag_argument(na_rm, "na.rm"),
+                                         .correction = reduction == SNUG_VARIANCE};
+    /* Integers give what base R gives, not its nearest f32. */
+    const bool widens = x->traits.mode != REALSXP || reduction == SNUG_PRODUCT;
+    const snug_expr *operand = widens ? in_f64(node_expr(x)) : node_expr(x);
+    snug_expr *folded;
+    CHECK(snug_expr_reduce(reduction, operand, axis, &options, &folded));
+    return doubles_of_expr(keep_expr(folded), x->device);
+}
+
+static snug_expr *running(snug_reduction reduction, const snug_expr *operand) {
+    snug_expr *result;
+    CHECK(snug_expr_accumulate(reduction, operand, SNUG_ALL_AXES, NULL, &result));
+    return keep_expr(result);
+}
+
+/* Once an integer sum has overflowed it stays too large, even if later terms bring it back. */
+static snug_expr *staying_overflowed(const snug_expr *sums) {
+    snug_expr *limit;
+    CHECK(snug_expr_real(INT_MAX, &limit));
+    keep_expr(limit);
+    const snug_expr *largest = running(SNUG_MAX, apply(SNUG_ABS, sums, NULL, NULL));
+    return apply(SNUG_SELECT, apply(SNUG_GREATER, largest, limit, NULL), largest, sums);
+}
+
+static SEXP accumulate(SEXP object, SEXP name, SEXP labels) {
+    node *x = node_of(object);
+    const snug_reduction reduction = reduction_argument(name);
+    const int64_t count = shape_count(x->shape);
+    const bool is_integer = x->traits.mode != REALSXP && reduction != SNUG_PRODUCT;
+    const bool may_overflow =
+        is_integer && reduction == SNUG_SUM && x->traits.bound * (double)count > INT_MAX;
+    const snug_expr *expr = running(reduction, is_integer ? in_f64(node_expr(x)) : node_expr(x));
+    if (may_overflow) expr = staying_overflowed(expr);
+
+    snug_report report = {0};
+    const snug_evaluate_options options = {.run = run_on(x->device),
+                                           .report = may_overflow ? &report : NULL,
+                                           .overflow_to_missing = may_overflow,
+                                           .allow_partial = true};
+    snug_tensor *target = new_tensor(x->device, is_integer ? SNUG_I32 : x->traits.compute,
+                                     vector_shape(count), may_overflow || x->traits.may_be_na);
+    CHECK(snug_evaluate_into(expr, target, &options));
+    if (report.overflowed) WARN("integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'");
+    return new_object(node_of_tensor(target), object, labels);
+}
+
+const entry reduce_entries[] = {
+    {"reduce", .four = reduce}, {"accumulate", .three = accumulate}, {0}};

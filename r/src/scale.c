@@ -1,0 +1,3 @@
+#include "entries.h"
+
+const entry scale_entries[] = {{0}};

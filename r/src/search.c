@@ -1,0 +1,3 @@
+#include "entries.h"
+
+const entry search_entries[] = {{0}};

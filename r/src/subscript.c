@@ -1,0 +1,3 @@
+#include "entries.h"
+
+const entry subscript_entries[] = {{0}};

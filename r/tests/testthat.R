@@ -1,0 +1,4 @@
+library(testthat)
+library(snug)
+
+test_check("snug")
