@@ -40,7 +40,21 @@ SNUG_FOLDED double snug_pose_key(const snug_pose_metric *m, const double *query,
     }
 }
 
-/* ---- Ruling out a car's rows with no trigonometry ---- */
+/* ---- Ruling rows out with no trigonometry. Each test is true only if the row's key is above
+ * `limit`. ---- */
+
+/* For so3 and se3. An angle is at least twice its chord, less what rounding to f32 can take off. */
+SNUG_FOLDED bool snug_rotation_is_beyond(const snug_pose_metric *m, const double *query,
+                                         const double *row, double limit) {
+    const double tiny = 1e-300; /* below which squares lose their precision */
+    if (m->metric == SNUG_SO3)
+        return 7.9999 * snug_so3_pseudo_distance(query, row) > limit * limit + tiny;
+    const double squares = snug_pose_squares(query, -1, row, 3), reach = limit * (1 + 1e-9);
+    if (squares > reach * reach + tiny) return true;
+    const double spare = reach - sqrt(squares);
+    return 7.9999 * snug_so3_pseudo_distance(query + 3, row + 3) * m->weight * m->weight >
+           spare * spare + tiny;
+}
 
 typedef struct {
     double x, y, heading;
@@ -49,12 +63,13 @@ typedef struct {
 
 SNUG_FOLDED snug_car_query snug_car_query_of(int metric, const double *query) {
     const double heading = snug_pose_wrap_any(query[2]), sign = metric == SNUG_DUBINS_TO ? -1 : 1;
-    const snug_car_query car = {query[0], query[1], heading, sign * snug_cos_f64(heading),
-                                sign * snug_sin_f64(heading)};
+    const snug_car_query car = {query[0], query[1], heading,
+                                sign * snug_math_cos_ordinary_f64(heading),
+                                sign * snug_math_sin_ordinary_f64(heading)};
     return car;
 }
 
-/* True only if the row's key is above `limit`. In radii, a car that has driven t has turned through
+/* In radii, a car that has driven t has turned through
  * at most t. So it is at most t away and t^2 / 2 to the side; and, if it only drives forward and t
  * is at most pi, at least sin t ahead. The slack covers rounding, and how far a Dubins path may
  * miss. */

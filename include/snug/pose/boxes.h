@@ -19,8 +19,8 @@ SNUG_INLINE double snug_box_squared_distance(const double *point, const double *
         const double excess = point[i] - snug_pose_clamp(point[i], low[i], high[i]);
         sums[i % 16] += snug_pose_times(excess, excess);
     }
-    for (int half = 8; half > 0; half /= 2)
-        for (int i = 0; i < half; i++) sums[i] += sums[i + half];
+    for (int gap = 8; gap > 0; gap /= 2)
+        for (int i = 0; i < gap; i++) sums[i] += sums[i + gap];
     return sums[0];
 }
 

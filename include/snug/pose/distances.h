@@ -39,7 +39,8 @@ SNUG_INLINE bool snug_so3_normalize(const double *q, double *unit) {
         largest = snug_math_greater_f64(largest, fabs(q[i]));
     }
     if (largest == 0) return false;
-    const double scale = largest > 1e100 ? 1e-200 : largest < 1e-100 ? 1e200 : 1;
+    const double huge = snug_f64_from_bits((uint64_t)(1023 + 700) << 52); /* 2^700 */
+    const double scale = largest > 1e100 ? 1 / huge : largest < 1e-100 ? huge : 1;
     for (int i = 0; i < 4; i++) scaled[i] = q[i] * scale;
     const double squares = snug_pose_norm_squared(scaled);
     const double length = fabs(squares - 1) < 2e-15 ? 1 : sqrt(squares);
@@ -81,10 +82,11 @@ SNUG_FOLDED double snug_pose_within_period(double x, double period) {
     return x;
 }
 
-/* The shorter way round a circle of length `period`, which is positive. Infinity does not wrap. */
+/* The shorter way round a circle of length `period`, or NaN unless that is positive. A period of
+ * infinity does not wrap. */
 SNUG_FOLDED double snug_circle_distance(double a, double b, double period) {
     const double gap = fabs(snug_pose_within_period(a - b, period));
-    return snug_math_lesser_f64(period - gap, gap);
+    return period > 0 ? snug_math_lesser_f64(period - gap, gap) : SNUG_POSE_NAN;
 }
 
 /* translation + weight * angle */

@@ -47,9 +47,9 @@ SNUG_FOLDED void snug_pose_try_like_turns(snug_pose_route *best, const snug_pose
     const double bearing = snug_math_atan2_f64(circles->y, circles->x);
     snug_pose_try_forward(best, goal, circles, bearing, 0, apart, bearing, records);
     if (apart > 4 || best->length <= SNUG_POSE_PI) return;
-    const double half = snug_acos_f64(apart / 4) + SNUG_POSE_PI / 2;
-    snug_pose_try_forward(best, goal, circles, fma(turn, half, bearing), -turn, half + half,
-                          fma(-turn, half, bearing), records);
+    const double half_arc = snug_acos_f64(apart / 4) + SNUG_POSE_PI / 2;
+    snug_pose_try_forward(best, goal, circles, fma(turn, half_arc, bearing), -turn,
+                          half_arc + half_arc, fma(-turn, half_arc, bearing), records);
 }
 
 /* LSR or RSL. */

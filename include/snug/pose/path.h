@@ -25,9 +25,9 @@ SNUG_FOLDED double snug_pose_wrap_any(double angle) {
 
 /* Moves a pose along the chord of an arc, or along a line. */
 SNUG_INLINE void snug_pose_drive(double *pose, char letter, double length, double radius) {
-    const double half = length / radius / 2;
-    const double swing = letter == 'L' ? half : letter == 'R' ? -half : 0;
-    const double chord = letter == 'S' ? length : 2 * snug_sin_f64(half) * radius;
+    const double half_arc = length / radius / 2;
+    const double swing = letter == 'L' ? half_arc : letter == 'R' ? -half_arc : 0;
+    const double chord = letter == 'S' ? length : 2 * snug_sin_f64(half_arc) * radius;
     pose[0] = fma(chord, snug_cos_f64(pose[2] + swing), pose[0]);
     pose[1] = fma(chord, snug_sin_f64(pose[2] + swing), pose[1]);
     pose[2] = fma(2.0, swing, pose[2]);

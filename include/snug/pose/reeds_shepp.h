@@ -76,13 +76,14 @@ SNUG_FOLDED void snug_pose_try_lines(snug_pose_reversing *search, double apart) 
 
 /* CCC. */
 SNUG_FOLDED void snug_pose_try_three_arcs(snug_pose_reversing *search, double apart) {
-    const double turn = search->circles.first, half = snug_asin_f64(apart / 4);
+    const double turn = search->circles.first, half_arc = snug_asin_f64(apart / 4);
     for (int gear = 1; gear >= -1; gear -= 2) {
         const double midway = snug_pose_facing(search->bearing, gear);
-        const double leave = fma(-turn * gear, half, midway);
-        if (!snug_pose_begin_word(search, fma(turn * gear, half, midway), half + half, leave))
+        const double leave = fma(-turn * gear, half_arc, midway);
+        if (!snug_pose_begin_word(search, fma(turn * gear, half_arc, midway), half_arc + half_arc,
+                                  leave))
             continue;
-        snug_pose_append(&search->best, -turn, 2 * gear * half);
+        snug_pose_append(&search->best, -turn, 2 * gear * half_arc);
         snug_pose_end_word(search, leave);
     }
 }
