@@ -125,13 +125,26 @@ static snug_status search_batch(snug_search_job *job) {
     return snug_gpu_finish_lists(job);
 }
 
+/* What every batch shares. */
+static snug_status send_settings(snug_search_job *job) {
+    const snug_search *search = job->search;
+    if (search->row_count == 0) return SNUG_OK;
+    if (search->allowed)
+        SNUG_TRY(snug_gpu_send(job->gpu, search->allowed, snug_divide_up(search->row_count, 8),
+                               &job->allowed));
+    const int64_t bytes = search->dimensions * (int64_t)sizeof(double);
+    if (search->pose.weights)
+        SNUG_TRY(snug_gpu_send(job->gpu, search->pose.weights, bytes, &job->joint_weights));
+    if (search->pose.periods)
+        SNUG_TRY(snug_gpu_send(job->gpu, search->pose.periods, bytes, &job->joint_periods));
+    return SNUG_OK;
+}
+
 static snug_status search_batches(snug_search_job *job) {
     const snug_search *search = job->search;
     if (search->query_count == 0 || (search->goal == SNUG_FIND_NEAREST && search->k == 0))
         return SNUG_OK;
-    if (search->allowed && search->row_count > 0)
-        SNUG_TRY(snug_gpu_send(job->gpu, search->allowed, snug_divide_up(search->row_count, 8),
-                               &job->allowed));
+    SNUG_TRY(send_settings(job));
     const int64_t query_bytes = 16 * job->list_room + 8 * search->candidate_count +
                                 job->screen.row_bytes + (int64_t)sizeof(snug_summary);
     const int64_t step =
@@ -170,5 +183,7 @@ snug_status snug_gpu_search(const snug_search *search, const snug_run *run, snug
     if (status == SNUG_OK) status = snug_gpu_finish_matches(&job);
     snug_match_store_free(&job.store);
     snug_buffer_release(job.allowed);
+    snug_buffer_release(job.joint_weights);
+    snug_buffer_release(job.joint_periods);
     return status;
 }

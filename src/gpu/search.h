@@ -58,6 +58,7 @@ typedef struct {
     int64_t work;            /* pairs of elements */
     int64_t kept, list_room; /* in a shortlist: those that count, and the most that it holds */
     snug_buffer *allowed;
+    snug_buffer *joint_weights, *joint_periods; /* of a torus */
     snug_gpu_screen screen;
     snug_query_batch batch;
     snug_row_panel panel;
@@ -74,7 +75,8 @@ static inline void snug_launch_possibility(snug_launch *launch, const char *name
 
 /* How many rows to take at a time: about `wanted` or a slice, in even pieces that cut no block. */
 int64_t snug_gpu_piece_rows(const snug_gpu *gpu, const snug_tensor *tensor, int64_t wanted);
-/* The caller releases the result, even after a failure. */
+/* With any more that share their last block. The caller releases the result, even after a failure.
+ */
 snug_status snug_gpu_take_rows(snug_gpu *gpu, const snug_tensor *tensor, int64_t first,
                                int64_t count, snug_tensor **resident);
 /* Fills in the batch's candidates and wanted rows. */

@@ -87,6 +87,32 @@ static void launch_matches(snug_launch *launch, const snug_match_store *store) {
     snug_launch_number(launch, "IS_RETRY", store->is_retry);
 }
 
+static void begin_meeting_vectors(snug_launch *launch, const snug_search_job *job) {
+    snug_launch_begin(launch, job->gpu, "gpu/kernels/search_vectors.cl", "search_meet", job->work);
+    const int comparison = snug_comparison_for(job->search, job->panel.rows);
+    const bool scores = !job->screen.sums_are_exact;
+    snug_launch_option(launch, "COMPARISON", comparison);
+    snug_launch_possibility(launch, "MAY_SCORE_REALS", scores && comparison == SNUG_AS_REALS);
+    snug_launch_possibility(launch, "MAY_SCORE_CODES", scores && comparison != SNUG_AS_REALS);
+    snug_launch_operand(launch, "QUERIES", job->batch.queries);
+    snug_launch_operand(launch, "ROWS", job->panel.rows);
+}
+
+static void begin_meeting_poses(snug_launch *launch, const snug_search_job *job) {
+    const snug_pose_metric *metric = &job->search->pose;
+    snug_launch_begin(launch, job->gpu, "gpu/kernels/search_poses.cl", "search_meet", job->work);
+    snug_launch_option(launch, "POSE_LENGTH", (int)snug_metric_dimensions(job->search->metric));
+    snug_launch_option(launch, "IS_WIDE", job->panel.rows->layout.type == SNUG_F64);
+    snug_launch_real(launch, "WEIGHT", metric->weight);
+    snug_launch_real(launch, "TURN_RADIUS", metric->turn_radius);
+    snug_launch_option(launch, "HAS_WEIGHTS", job->joint_weights != NULL);
+    snug_launch_option(launch, "HAS_PERIODS", job->joint_periods != NULL);
+    snug_launch_buffer(launch, "JOINT_WEIGHTS", "double", job->joint_weights);
+    snug_launch_buffer(launch, "JOINT_PERIODS", "double", job->joint_periods);
+    snug_launch_array(launch, "QUERIES", "float", job->batch.queries);
+    snug_launch_array(launch, "ROWS", "float", job->panel.rows);
+}
+
 snug_status snug_gpu_meet_panel(snug_search_job *job) {
     const snug_search *search = job->search;
     const snug_query_batch *batch = &job->batch;
@@ -95,18 +121,14 @@ snug_status snug_gpu_meet_panel(snug_search_job *job) {
     if (search->goal == SNUG_FIND_WITHIN) SNUG_TRY(make_room_for_matches(job));
 
     snug_launch launch;
-    snug_launch_begin(&launch, job->gpu, "gpu/kernels/search_meet.cl", "search_meet", job->work);
+    if (snug_metric_is_pose(search->metric))
+        begin_meeting_poses(&launch, job);
+    else
+        begin_meeting_vectors(&launch, job);
     snug_launch_option(&launch, "GOAL", search->goal);
     snug_launch_option(&launch, "METRIC", search->metric);
-    const int comparison = snug_comparison_for(search, panel->rows);
-    const bool scores = !job->screen.sums_are_exact;
-    snug_launch_option(&launch, "COMPARISON", comparison);
-    snug_launch_possibility(&launch, "MAY_SCORE_REALS", scores && comparison == SNUG_AS_REALS);
-    snug_launch_possibility(&launch, "MAY_SCORE_CODES", scores && comparison != SNUG_AS_REALS);
     snug_launch_option(&launch, "HAS_CANDIDATES", search->candidates != NULL);
     snug_launch_option(&launch, "HAS_MASK", search->allowed != NULL);
-    snug_launch_operand(&launch, "QUERIES", batch->queries);
-    snug_launch_operand(&launch, "ROWS", panel->rows);
     snug_launch_buffer(&launch, "CANDIDATES", "int64_t", batch->candidates);
     snug_launch_buffer(&launch, "ALLOWED", "uint8_t", job->allowed);
     snug_launch_number(&launch, "FIRST_ROW", panel->first);

@@ -12,19 +12,23 @@ enum { ALIGNED_ROWS = 128 }; /* of any type, fill multiples of 16 bytes */
 
 static bool is_on_host(const snug_tensor *tensor) { return tensor->buffer->device == &snug_host; }
 
+static int64_t rows_in_a_block(const snug_tensor *tensor) {
+    return snug_block_axis(&tensor->layout) == 0 ? tensor->type->info.block_length : 1;
+}
+
 int64_t snug_gpu_piece_rows(const snug_gpu *gpu, const snug_tensor *tensor, int64_t wanted) {
     const int64_t rows = tensor->layout.shape[0];
     if (is_on_host(tensor))
         wanted = snug_min(wanted, gpu->streaming_bytes / (snug_tensor_bytes(tensor) / rows + 1));
     const int64_t even = snug_divide_up(rows, snug_divide_up(rows, snug_max(wanted, 1)));
     const int64_t unit = even > ALIGNED_ROWS ? ALIGNED_ROWS : 1;
-    const bool cuts_blocks = snug_block_axis(&tensor->layout) == 0;
-    return snug_round_up(even, snug_max(unit, cuts_blocks ? tensor->type->info.block_length : 1));
+    return snug_round_up(even, snug_max(unit, rows_in_a_block(tensor)));
 }
 
 snug_status snug_gpu_take_rows(snug_gpu *gpu, const snug_tensor *tensor, int64_t first,
                                int64_t count, snug_tensor **resident) {
-    SNUG_TRY(snug_slice(tensor, 0, first, count, 1, resident));
+    SNUG_TRY(
+        snug_slice(tensor, 0, first, snug_round_up(count, rows_in_a_block(tensor)), 1, resident));
     return snug_send_slice(gpu, resident);
 }
 

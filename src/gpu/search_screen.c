@@ -130,7 +130,7 @@ static snug_status pack(const snug_search_job *job, bool is_of_queries, const sn
     snug_launch_option(&launch, "TERM_COUNT", is_of_queries ? 0 : screen->term_count);
     snug_launch_option(&launch, "KEEPS_MOMENTS", !is_of_queries && screen->sums_are_exact);
     snug_launch_real(&launch, "CODE_OFFSET", code_offset(screen, source));
-    snug_launch_number(&launch, "ROW_COUNT", source->layout.shape[0]);
+    snug_launch_number(&launch, "ROW_COUNT", is_of_queries ? job->batch.count : job->panel.count);
     snug_launch_number(&launch, "STRIDE", stride);
     snug_launch_number(&launch, "CHUNKS", screen->chunks);
     snug_launch_number(&launch, "PACKED_QUADS", screen->row_bytes / 16);

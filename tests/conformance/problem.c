@@ -15,16 +15,20 @@ typedef struct {
 } ranking;
 
 typedef struct {
-    const problem *task;
-    snug_index *index;
+    const snug_index *index;
+    snug_metric metric;
+    const snug_tensor *query_rows;
     int64_t rows, queries;
-    const snug_tensor *mask;
+    int64_t columns; /* the rows that are searched */
+    snug_search_options options;
     bool *excluded;
     ranking *rankings;
 } search;
 
 static snug_search_options options_of(const search *state) {
-    return (snug_search_options){.run = test_run(), .mask = state->mask};
+    snug_search_options options = state->options;
+    options.run = test_run();
+    return options;
 }
 
 static bool same_bits(double a, double b) {
@@ -48,17 +52,18 @@ snug_index *new_index(const snug_tensor *rows, snug_metric metric) {
     return keep_index(index);
 }
 
-static void build_index(search *state) {
-    const problem *task = state->task;
+static snug_index *index_for(const problem *task) {
+    int64_t rows = 0;
     const int given_at_once = one_in(2);
-    state->index = new_index(given_at_once ? task->shards[0].tensor : NULL, task->metric);
+    snug_index *index = new_index(given_at_once ? task->shards[0].tensor : NULL, task->metric);
     for (int i = 0; i < task->shard_count; i++) {
         describe("shard", &task->shards[i]);
-        if (i >= given_at_once) OK(snug_index_append(state->index, task->shards[i].tensor));
-        state->rows += task->shards[i].layout.shape[0];
+        if (i >= given_at_once) OK(snug_index_append(index, task->shards[i].tensor));
+        rows += task->shards[i].layout.shape[0];
     }
-    CHECK(snug_index_rows(state->index) == state->rows);
-    CHECK(snug_index_dimensions(state->index) == task->dimensions);
+    CHECK(snug_index_rows(index) == rows);
+    CHECK(snug_index_dimensions(index) == task->dimensions);
+    return index;
 }
 
 static void choose_mask(search *state) {
@@ -73,16 +78,33 @@ static void choose_mask(search *state) {
         set_code(&mask, row, !state->excluded[row]);
     }
     describe("mask", &mask);
-    state->mask = mask.tensor;
+    state->options.mask = mask.tensor;
+}
+
+static search open_search(const snug_index *index, snug_metric metric, const snug_tensor *queries) {
+    search state = {.index = index,
+                    .metric = metric,
+                    .query_rows = queries,
+                    .rows = snug_index_rows(index),
+                    .columns = snug_index_rows(index),
+                    .queries = snug_tensor_layout(queries)->shape[0]};
+    note("metric %s", snug_metric_name(metric));
+    choose_mask(&state);
+    if (one_in(4)) {
+        state.options.first_rows = state.columns = random_in(0, state.rows);
+        state.options.has_first_rows = true;
+        note("the first %" PRId64 " rows", state.columns);
+    }
+    return state;
 }
 
 /* ---- The distance matrix ------------------------------------------------------------------- */
 
-static const point *decode_shards(const search *state) {
+static const point *decode_shards(const search *state, const problem *task) {
     point *points = scratch(state->rows, sizeof *points), *next = points;
-    for (int i = 0; i < state->task->shard_count; i++) {
-        decode_points(&state->task->shards[i], state->task->dimensions, next);
-        next += state->task->shards[i].layout.shape[0];
+    for (int i = 0; i < task->shard_count; i++) {
+        decode_points(&task->shards[i], task->dimensions, next);
+        next += task->shards[i].layout.shape[0];
     }
     return points;
 }
@@ -95,18 +117,22 @@ static bool is_right(snug_metric metric, const point *a, const point *b, double 
     return (matches || !is_pinned_down(metric, a, b)) && is_near_textbook(metric, a, b, distance);
 }
 
-static const double *checked_matrix(const search *state) {
-    const snug_metric metric = state->task->metric;
-    const point *rows = decode_shards(state);
-    point *queries = scratch(state->queries, sizeof *queries);
-    decode_points(&state->task->queries, state->task->dimensions, queries);
-
+static const double *matrix_of(const search *state) {
     const snug_search_options options = options_of(state);
     snug_tensor *result;
-    OK(snug_index_distances(state->index, state->task->queries.tensor, &options, &result));
-    const double *matrix = elements_of(result, SNUG_F64, SHAPE(state->queries, state->rows));
-    for (int64_t pair = 0; pair < state->queries * state->rows; pair++) {
-        const int64_t query = pair / state->rows, row = pair % state->rows;
+    OK(snug_index_distances(state->index, state->query_rows, &options, &result));
+    return elements_of(result, SNUG_F64, SHAPE(state->queries, state->columns));
+}
+
+static const double *checked_matrix(const search *state, const problem *task) {
+    const snug_metric metric = state->metric;
+    const point *rows = decode_shards(state, task);
+    point *queries = scratch(state->queries, sizeof *queries);
+    decode_points(&task->queries, task->dimensions, queries);
+
+    const double *matrix = matrix_of(state);
+    for (int64_t pair = 0; pair < state->queries * state->columns; pair++) {
+        const int64_t query = pair / state->columns, row = pair % state->columns;
         const point *a = &rows[row], *b = &queries[query];
         const bool right = state->excluded[row] ? isnan(matrix[pair])
                                                 : is_right(metric, a, b, matrix[pair], query == 0);
@@ -124,7 +150,7 @@ static int nearer_first(const void *left, const void *right) {
 }
 
 static double key_of(const search *state, double distance) {
-    return state->task->metric == SNUG_DOT ? -distance : distance;
+    return state->metric == SNUG_DOT ? -distance : distance;
 }
 
 static void rank_rows(search *state, const double *matrix) {
@@ -132,8 +158,8 @@ static void rank_rows(search *state, const double *matrix) {
     for (int64_t query = 0; query < state->queries; query++) {
         ranking *own = &state->rankings[query];
         own->entries = scratch(state->rows, sizeof *own->entries);
-        for (int64_t row = 0; row < state->rows; row++) {
-            const double distance = matrix[query * state->rows + row];
+        for (int64_t row = 0; row < state->columns; row++) {
+            const double distance = matrix[query * state->columns + row];
             if (!isnan(distance))
                 own->entries[own->count++] = (neighbour){distance, key_of(state, distance), row};
         }
@@ -168,8 +194,7 @@ static void check_nearest(const search *state, int64_t k) {
     const snug_search_options options = options_of(state);
     note("nearest %" PRId64 " on %d threads", k, options.run.threads);
     snug_tensor *indices, *distances;
-    OK(snug_index_nearest(state->index, state->task->queries.tensor, k, &options, &indices,
-                          &distances));
+    OK(snug_index_nearest(state->index, state->query_rows, k, &options, &indices, &distances));
     check_top(state, state->rankings, k, indices, distances);
 }
 
@@ -187,8 +212,8 @@ static void check_within(const search *state, double radius) {
     const snug_search_options options = options_of(state);
     note("within %.17g on %d threads", radius, options.run.threads);
     snug_tensor *start_list, *indices, *distances;
-    OK(snug_index_within(state->index, state->task->queries.tensor, radius, &options, &start_list,
-                         &indices, &distances));
+    OK(snug_index_within(state->index, state->query_rows, radius, &options, &start_list, &indices,
+                         &distances));
     const int64_t *starts = elements_of(start_list, SNUG_I64, SHAPE(state->queries + 1));
     const int64_t *rows = elements_of(indices, SNUG_I64, SHAPE(starts[state->queries]));
     const double *values = elements_of(distances, SNUG_F64, SHAPE(starts[state->queries]));
@@ -229,23 +254,38 @@ static void check_rerank(const search *state, int64_t candidate_count, int64_t k
     const snug_search_options options = options_of(state);
     note("rerank %" PRId64 " of %" PRId64, k, candidate_count);
     snug_tensor *indices, *distances;
-    OK(snug_index_rerank(state->index, state->task->queries.tensor, candidates.tensor, k, &options,
-                         &indices, &distances));
+    OK(snug_index_rerank(state->index, state->query_rows, candidates.tensor, k, &options, &indices,
+                         &distances));
     check_top(state, rankings, k, indices, distances);
 }
 
-void check_problem(const problem *task) {
-    search state = {.task = task, .queries = task->queries.layout.shape[0]};
-    note("metric %s", snug_metric_name(task->metric));
-    describe("queries", &task->queries);
-    build_index(&state);
-    choose_mask(&state);
-    rank_rows(&state, checked_matrix(&state));
-
-    const int64_t edges[] = {0, 1, 1, 100, state.rows / 7, state.rows, state.rows + 3};
-    check_nearest(&state, random_in(1, 12));
-    check_nearest(&state, PICK(edges));
-    check_within(&state, random_radius(&state));
+static void check_goals(search *state, const double *matrix) {
+    rank_rows(state, matrix);
+    const int64_t edges[] = {0, 1, 1, 100, state->rows / 7, state->rows, state->rows + 3};
+    check_nearest(state, random_in(1, 12));
+    check_nearest(state, PICK(edges));
+    check_within(state, random_radius(state));
     const int64_t candidate_count = random_in(0, 40);
-    check_rerank(&state, candidate_count, random_in(0, 12));
+    check_rerank(state, candidate_count, random_in(0, 12));
+}
+
+void check_problem(const problem *task) {
+    describe("queries", &task->queries);
+    search state = open_search(index_for(task), task->metric, task->queries.tensor);
+    check_goals(&state, checked_matrix(&state, task));
+}
+
+void check_searches(const snug_index *index, snug_metric metric, const snug_tensor *queries,
+                    snug_direction direction, const double *expected) {
+    search state = open_search(index, metric, queries);
+    state.options.direction = direction;
+    const double *matrix = matrix_of(&state);
+    for (int64_t pair = 0; pair < state.queries * state.columns; pair++) {
+        const int64_t query = pair / state.columns, row = pair % state.columns;
+        const double wanted = state.excluded[row] ? NAN : expected[query * state.rows + row];
+        if (!same_bits(matrix[pair], wanted))
+            FAIL("query %" PRId64 ", row %" PRId64 ": distance %.17g, expected %.17g", query, row,
+                 matrix[pair], wanted);
+    }
+    check_goals(&state, matrix);
 }

@@ -14,10 +14,14 @@ typedef struct {
     sample queries;
 } problem;
 
-/* Builds an index and, under a random mask or none, compares its distance matrix with the oracle.
- * Then compares nearest, within and rerank with what sorting that matrix gives. Each call runs on
- * its own random number of threads, and all must agree bit for bit. */
+/* Builds an index and, now and then under a random mask or among the first rows only, compares its
+ * distance matrix with the oracle. Then compares nearest, within and rerank with what sorting that
+ * matrix gives. Each call runs on its own random number of threads, and all must agree bit for bit.
+ */
 void check_problem(const problem *task);
+/* The same for a given index, whose [queries, rows] matrix must have the expected bits. */
+void check_searches(const snug_index *index, snug_metric metric, const snug_tensor *queries,
+                    snug_direction direction, const double *expected);
 
 /* An index over one tensor, or over none, kept until the trial ends. */
 snug_index *new_index(const snug_tensor *rows, snug_metric metric);

@@ -106,18 +106,28 @@ static void multiply_deep(snug_type type, const char *target) {
     check(snug_matmul(rows, rows, &options, slot()));
 }
 
+static snug_tensor *rows_for(snug_metric metric, snug_type type, int64_t count) {
+    const int64_t length = snug_metric_dimensions(metric);
+    return sample(type, 2, (int64_t[]){count, length ? length : 64}, 256);
+}
+
+static snug_metric metric_named(const char *name) {
+    snug_metric metric;
+    check(snug_metric_find(name, &metric));
+    return metric;
+}
+
 /* The caller releases it. */
 static snug_index *index_of(snug_type type, const char *metric) {
-    snug_index_options options = {0};
+    const snug_index_options options = {.metric = metric_named(metric)};
     snug_index *index;
-    check(snug_metric_find(metric, &options.metric));
-    check(snug_index_new(sample(type, 2, (int64_t[]){4096, 64}, 256), &options, &index));
+    check(snug_index_new(rows_for(options.metric, type, 4096), &options, &index));
     return index;
 }
 
 static void search(snug_type type, const char *metric) {
     snug_index *index = index_of(type, metric);
-    const snug_tensor *queries = sample(type, 2, (int64_t[]){64, 64}, 256);
+    const snug_tensor *queries = rows_for(metric_named(metric), type, 64);
     snug_tensor **indices = slot(), **distances = slot();
     check(snug_index_nearest(index, queries, 10, NULL, indices, distances));
     snug_index_release(index);
@@ -125,7 +135,7 @@ static void search(snug_type type, const char *metric) {
 
 static void search_within(snug_type type, const char *metric) {
     snug_index *index = index_of(type, metric);
-    const snug_tensor *queries = sample(type, 2, (int64_t[]){2, 64}, 256);
+    const snug_tensor *queries = rows_for(metric_named(metric), type, 2);
     snug_tensor **starts = slot(), **indices = slot(), **distances = slot();
     check(snug_index_within(index, queries, 700, NULL, starts, indices, distances));
     snug_index_release(index);

@@ -61,6 +61,8 @@ JOBS = [
     hot("vector", "f16", "exact", wide=("multiply_thin",)),
     hot("search", "u8", "l2", wide=("search_meet", "search_pack")),
     hot("search", "f32", "l2"),
+    *(hot("search", "f32", metric) for metric in ("se3", "dubins-from", "torus")),
+    Job(("search", "f64", "reeds-shepp")),
     Job(("matrix", "f32", "exact"), cublas="off"),
     # Each kind of sum has code of its own: bytes, i64, 192 bits and f64.
     *(Job(("mixed", left, "u8"), cublas="off") for left in ("i8", "i16", "i64", "f64")),
@@ -75,6 +77,7 @@ JOBS = [
     general("mixed", "i8", "u8"),
     general("deep", "f32", "f16"),
     general("search", "f32", "l2"),
+    general("search", "f64", "torus"),
     general("within", "f32", "l2"),
     general("evaluate", "f32", "a - sum(exp(a))"),
 ]

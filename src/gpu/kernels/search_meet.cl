@@ -1,8 +1,15 @@
 /* A batch of queries meets a panel of rows. Each group takes one query and one of PARTS parts of
  * the panel, or of the query's candidates. It screens a round of pairs, queues the survivors, and
- * scores those a thread each, so that its limit falls as it goes. */
+ * scores those a thread each, so that its limit falls as it goes.
+ *
+ * search_vectors.cl and search_poses.cl include this, once they have defined
+ *
+ *   scorer, SCORER_OF(query)        one query and the panel's rows, and an initialiser of that
+ *   prepare(scorer)                 which completes it
+ *   score(scorer, place)            the key of a row of the panel, which may be NaN
+ *   is_beyond(scorer, place, limit) true only if that key is above the limit
+ *   ADJACENT_ROWS                   how many rows in a line one thread screens */
 #include "gpu/kernels/search_list.h"
-#include "gpu/kernels/search_score.h"
 
 #include "core/bound.h"
 
@@ -14,10 +21,10 @@ enum {
 
 /* One query's side of a panel. Positions count the panel's rows, or the query's candidates. */
 typedef struct {
-    int goal, metric, comparison, packing, term_count;
+    int goal, metric, packing, term_count;
     bool sums_are_exact, has_candidates, has_mask;
-    operand queries, rows;
-    int64_t query, first_row, row_count, dimensions, stride;
+    scorer scoring;
+    int64_t first_row, row_count, stride;
     SNUG_GLOBAL const int64_t *candidates;
     SNUG_GLOBAL const int64_t *held; /* the numbers of the rows, if they were gathered */
     int64_t held_count;
@@ -41,6 +48,19 @@ INLINED bool is_allowed(const meeting *pairs, int64_t row) {
 INLINED bool is_met(const meeting *pairs, int64_t row) {
     return row >= pairs->first_row && row < pairs->first_row + pairs->row_count &&
            (pairs->goal == SNUG_FIND_ALL || is_allowed(pairs, row));
+}
+
+INLINED int64_t place_of_row(const meeting *pairs, int64_t row) {
+    if (!pairs->has_candidates || pairs->held_count == 0) return row - pairs->first_row;
+    int64_t low = 0;
+    for (int64_t high = pairs->held_count; high - low > 1;) {
+        const int64_t middle = (low + high) / 2;
+        if (pairs->held[middle] <= row)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* ---- Screening ---- */
@@ -71,7 +91,9 @@ INLINED uint32_t screen_quad(const meeting *pairs, snug_query_terms query, int64
 }
 
 /* Where bit `bit` of a thread's survivors is, in a round. */
-INLINED int place_in_round(int bit) { return 4 * (bit / 4 * GROUP + thread_in_group()) + bit % 4; }
+INLINED int place_in_round(int bit) {
+    return ADJACENT_ROWS * (bit / ADJACENT_ROWS * GROUP + thread_in_group()) + bit % ADJACENT_ROWS;
+}
 
 /* Bits for positions from `end` on mean nothing. Loading for them too keeps the loads together. */
 INLINED uint32_t screen_round(const meeting *pairs, double limit, int64_t start, int64_t end) {
@@ -91,34 +113,18 @@ INLINED void queue_survivors(const meeting *pairs, double limit, int64_t start, 
     for (uint32_t left = screen_round(pairs, limit, start, end); left; left &= left - 1) {
         const int64_t position = start + place_in_round(count_ones(~left & (left - 1)));
         if (position >= end) return;
-        if (is_met(pairs, row_at(pairs, position)))
+        const int64_t row = row_at(pairs, position);
+        if (is_met(pairs, row) && !is_beyond(&pairs->scoring, place_of_row(pairs, row), limit))
             queue[add_to_shared(queued, 1)] = (uint32_t)position;
     }
 }
 
 /* ---- Scoring ---- */
 
-INLINED int64_t place_of_row(const meeting *pairs, int64_t row) {
-    if (!pairs->has_candidates || pairs->held_count == 0) return row - pairs->first_row;
-    int64_t low = 0;
-    for (int64_t high = pairs->held_count; high - low > 1;) {
-        const int64_t middle = (low + high) / 2;
-        if (pairs->held[middle] <= row)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 INLINED double key_at(const meeting *pairs, int64_t position) {
     const int64_t row = row_at(pairs, position);
     if (!is_allowed(pairs, row)) return NAN;
-    if (!pairs->sums_are_exact)
-        return score(pairs->metric, pairs->comparison,
-                     side_of(&pairs->queries, pairs->query, pairs->dimensions),
-                     side_of(&pairs->rows, place_of_row(pairs, row), pairs->dimensions),
-                     pairs->dimensions);
+    if (!pairs->sums_are_exact) return score(&pairs->scoring, place_of_row(pairs, row));
     snug_summary summary = {1, pairs->row_offset, 0, 0, 0};
     snug_complete_summary(&pairs->bound, pairs->moments[2 * position],
                           pairs->moments[2 * position + 1], &summary);
@@ -163,13 +169,13 @@ KERNEL(search_meet) {
     SHARED uint32_t queue[ROUND + WORTH_SCORING], queued[1], next_place[1];
     const int64_t query = quotient_of(group_number(), PARTS), part = group_number() - query * PARTS;
     meeting pairs = {/* clang-format off */
-        GOAL, METRIC, COMPARISON, PACKING, TERM_COUNT,
+        GOAL, METRIC, PACKING, TERM_COUNT,
         SUMS_ARE_EXACT != 0, HAS_CANDIDATES != 0, HAS_MASK != 0,
-        QUERIES, ROWS,
-        query, FIRST_ROW, ROW_COUNT, DIMENSIONS, STRIDE,
+        SCORER_OF(query), FIRST_ROW, ROW_COUNT, STRIDE,
         CANDIDATES + (HAS_CANDIDATES ? query * SPAN : 0), HELD, HELD_COUNT, ALLOWED,
         SUMS + query * STRIDE, TERMS, MOMENTS, ROW_OFFSET,
         snug_bound_for(BOUNDED_METRIC, PACKING, DIMENSIONS), {0, 0, 0, 0, 0}}; /* clang-format on */
+    prepare(&pairs.scoring);
     if (PACKING != SNUG_UNPACKED) pairs.summary = SUMMARIES[query];
     const destination to = {DISTANCES + (FIRST_QUERY + query) * MATRIX_COLUMNS,
                             MATCHES,

@@ -1,8 +1,5 @@
-/* One thread scores one pair, as core/distance.h defines. Each side is read in one place only,
- * since compiling takes seconds for each copy of a reader. */
-#ifndef SNUG_GPU_KERNELS_SEARCH_SCORE_H
-#define SNUG_GPU_KERNELS_SEARCH_SCORE_H
-
+/* search_meet for vectors. One thread scores one pair, as core/distance.h defines. Each side is
+ * read in one place only, since compiling takes seconds for each copy of a reader. */
 #include "gpu/kernels/read.h"
 
 #include "core/distance.h"
@@ -124,11 +121,33 @@ INLINED double score_codes(int metric, side query, side row, int64_t dimensions)
     return metric == SNUG_HAMMING ? (double)differing : snug_key_from_wide_sums(metric, &sums);
 }
 
-/* The key, which may be NaN. */
-FOLDABLE double score(int metric, int comparison, side query, side row, int64_t dimensions) {
+FOLDABLE double score_sides(int metric, int comparison, side query, side row, int64_t dimensions) {
     if (MAY_SCORE_REALS && comparison == SNUG_AS_REALS)
         return score_reals(metric, query, row, dimensions);
     return MAY_SCORE_CODES ? score_codes(metric, query, row, dimensions) : NAN;
 }
 
-#endif
+/* ---- What search_meet.cl asks for ---- */
+
+enum { ADJACENT_ROWS = 4 }; /* a quad of sums is one load */
+
+typedef struct {
+    int metric, comparison;
+    operand queries, rows;
+    int64_t query, dimensions;
+} scorer;
+
+#define SCORER_OF(query)                                                                           \
+    { METRIC, COMPARISON, QUERIES, ROWS, query, DIMENSIONS }
+
+INLINED void prepare(scorer *of) {}
+
+INLINED double score(const scorer *of, int64_t place) {
+    return score_sides(of->metric, of->comparison, side_of(&of->queries, of->query, of->dimensions),
+                       side_of(&of->rows, place, of->dimensions), of->dimensions);
+}
+
+/* The screen of packed sums has done all that can be done. */
+INLINED bool is_beyond(const scorer *of, int64_t place, double limit) { return false; }
+
+#include "gpu/kernels/search_meet.cl"
