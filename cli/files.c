@@ -41,6 +41,36 @@ static outcome select_raw(const char *path, const char *description, selection *
     return SUCCESS;
 }
 
+static bool select_named(selection *selected, const char *name) {
+    for (int64_t i = 0; i < selected->count; i++) {
+        if (strcmp(snug_file_entry(selected->file, i)->name, name) != 0) continue;
+        selected->is_named = true;
+        selected->first = i;
+        selected->count = 1;
+        return true;
+    }
+    return false;
+}
+
+static bool has_parts_of(const selection *selected, const char *name) {
+    for (int64_t i = 0; i < selected->count; i++) {
+        const char *whole = selected_entry(selected, i)->part_of;
+        if (whole && strcmp(whole, name) == 0) return true;
+    }
+    return false;
+}
+
+outcome select_usual(selection *selected, const char *name) {
+    const bool is_trajectory = has_parts_of(selected, "pose");
+    if (selected->is_named || (!is_trajectory && !has_parts_of(selected, "position")))
+        return SUCCESS;
+    if (select_named(selected, name) || !is_trajectory || strcmp(name, "planar") != 0)
+        return SUCCESS;
+    return FAIL("%s has poses in space, and its layout does not say which way is ahead, so they "
+                "have no heading: use se3, or give rows of x, y and heading",
+                selected->word);
+}
+
 static outcome select_tensors(const char *path, const char *name, const invocation *call,
                               selection *selected) {
     if (name && is_raw_description(name)) return select_raw(path, name, selected);
@@ -48,14 +78,7 @@ static outcome select_tensors(const char *path, const char *name, const invocati
     options.run = with_progress(call->run, "reading");
     TRY(check(snug_file_open(path, &options, &selected->file), NULL));
     selected->count = snug_file_count(selected->file);
-    if (!name) return SUCCESS;
-    for (int64_t i = 0; i < selected->count; i++) {
-        if (strcmp(snug_file_entry(selected->file, i)->name, name) != 0) continue;
-        selected->is_named = true;
-        selected->first = i;
-        selected->count = 1;
-        return SUCCESS;
-    }
+    if (!name || select_named(selected, name)) return SUCCESS;
     return FAIL("%s has no tensor named '%s'; 'snug info' lists those it has", path, name);
 }
 

@@ -16,6 +16,8 @@ typedef struct selection {
 
 /* Either part may have colons of its own: FILE is the longest prefix that names a file. */
 outcome open_selection(const char *word, const invocation *call, selection *selected);
+/* Narrows a whole trajectory or mesh to the tensor of that name, and leaves any other selection. */
+outcome select_usual(selection *selected, const char *name);
 /* Also after a failure. */
 void release_selection(const selection *selected);
 const snug_entry *selected_entry(const selection *selected, int64_t position);

@@ -75,10 +75,16 @@ static outcome take_only_tensor(const selection *selected, scale_options options
     return result;
 }
 
-outcome load_tensor(const char *word, const invocation *call, snug_tensor **tensor) {
+outcome load_usual_tensor(const char *word, const char *usual, const invocation *call,
+                          snug_tensor **tensor) {
     selection selected;
     outcome result = open_selection(word, call, &selected);
+    if (result == SUCCESS && usual) result = select_usual(&selected, usual);
     if (result == SUCCESS) result = take_only_tensor(&selected, call->scales, tensor);
     release_selection(&selected);
     return result;
+}
+
+outcome load_tensor(const char *word, const invocation *call, snug_tensor **tensor) {
+    return load_usual_tensor(word, NULL, call, tensor);
 }

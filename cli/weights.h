@@ -10,6 +10,9 @@ outcome load_weight(const selection *selected, const snug_entry *entry, const ki
                     bool apply, snug_tensor **tensor);
 /* For a word that must stand for exactly one tensor. Says what became of its scale. */
 outcome load_tensor(const char *word, const invocation *call, snug_tensor **tensor);
+/* The same, but a whole trajectory or mesh stands for its tensor named `usual`, if that is set. */
+outcome load_usual_tensor(const char *word, const char *usual, const invocation *call,
+                          snug_tensor **tensor);
 
 /* For one weight taken from its file: a scale that cannot be applied would stay behind. */
 outcome refuse_orphan(const selection *selected, const kinship *kin);

@@ -3,7 +3,9 @@
 
 #include "core/memory.h"
 #include "io/lines.h"
+#include "snug/geometry.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { MOST_COLUMNS = 17, TIMED_POSE_COLUMNS = 8, NANOSECOND_DIGITS = 9 };
@@ -22,7 +24,8 @@ typedef struct {
     double values[MOST_VALUES];
     double seconds;
     int64_t nanoseconds;
-    bool has_nanoseconds;
+    int64_t whole_time; /* the time as it is written, if that is whole */
+    bool has_nanoseconds, has_whole_time;
 } sample;
 
 typedef struct {
@@ -40,8 +43,8 @@ typedef struct {
     char delimiter, decimal;
     int columns; /* of the first pose, and so of all */
     int64_t count;
-    bool lacks_nanoseconds;
-    snug_draft rows, seconds, nanoseconds;
+    bool lacks_nanoseconds, lacks_whole_times;
+    snug_draft rows, seconds, nanoseconds, whole_times;
 } reader;
 
 /* ---- What the columns mean ----------------------------------------------------------------- */
@@ -64,6 +67,7 @@ static bool to_nanoseconds(snug_numeral *seconds, int64_t *nanoseconds) {
 static snug_status interpret_tum(const double *columns, snug_numeral *time, sample *into) {
     memcpy(into->values, columns + 1, POSE_VALUES * sizeof *columns);
     into->seconds = columns[0];
+    into->has_whole_time = snug_numeral_i64(time, &into->whole_time);
     into->has_nanoseconds = to_nanoseconds(time, &into->nanoseconds);
     return SNUG_OK;
 }
@@ -80,43 +84,32 @@ static snug_status interpret_euroc(const double *columns, snug_numeral *time, sa
     return SNUG_OK;
 }
 
-/* Generous, since files are printed with few digits. Only a wrong layout should fail. */
-static bool is_rotation(const double m[3][4]) {
-    double determinant = 0, worst = 0;
-    for (int i = 0; i < 3; i++) {
-        const int j = (i + 1) % 3, k = (i + 2) % 3;
-        determinant += m[0][i] * (m[1][j] * m[2][k] - m[1][k] * m[2][j]);
-        worst = fmax(worst, fabs(m[i][0] * m[i][0] + m[i][1] * m[i][1] + m[i][2] * m[i][2] - 1));
-    }
-    return isnan(determinant) || (worst < 0.05 && fabs(determinant - 1) < 0.05);
-}
-
-static void to_quaternion(const double m[3][4], double *q) {
-    const double t[4][4] = {
-        {1 + m[0][0] - m[1][1] - m[2][2], m[0][1] + m[1][0], m[0][2] + m[2][0], m[2][1] - m[1][2]},
-        {m[0][1] + m[1][0], 1 - m[0][0] + m[1][1] - m[2][2], m[1][2] + m[2][1], m[0][2] - m[2][0]},
-        {m[0][2] + m[2][0], m[1][2] + m[2][1], 1 - m[0][0] - m[1][1] + m[2][2], m[1][0] - m[0][1]},
-        {m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1], 1 + m[0][0] + m[1][1] + m[2][2]}};
-    int best = 3;
+/* Generous, since files are printed with few digits. A pose that was lost is the search's to
+ * refuse.
+ */
+static bool may_be_rotation(snug_mat3d m) {
+    const double tolerance = 0.05;
+    if (!snug_mat3d_is_finite(m)) return true;
     for (int i = 0; i < 3; i++)
-        if (t[i][i] > t[best][best]) best = i;
-    const double *row = t[best];
-    const double norm = sqrt(row[0] * row[0] + row[1] * row[1] + row[2] * row[2] + row[3] * row[3]);
-    for (int i = 0; i < 4; i++) q[i] = row[i] / norm;
+        if (fabs(snug_vec3d_magnitude_squared(m.column[i]) - 1) > tolerance) return false;
+    return fabs(snug_mat3d_determinant(m) - 1) <= tolerance;
 }
 
 /* KITTI's camera looks along z, with x to the right and y down. The planar pose is seen from above,
  * with x ahead of the first pose and y to its left. */
 static snug_status interpret_kitti(const double *columns, snug_numeral *first, sample *into) {
     (void)first;
-    const double(*m)[4] = (const double(*)[4])columns;
-    if (!is_rotation(m))
+    const snug_mat3d turn =
+        snug_mat3d_of_rows(snug_vec3d_of_array(columns), snug_vec3d_of_array(columns + 4),
+                           snug_vec3d_of_array(columns + 8));
+    if (!may_be_rotation(turn))
         return SNUG_FAIL(SNUG_ERROR_FORMAT, "the left 3x3 of its matrix is not a rotation");
-    for (int i = 0; i < 3; i++) into->values[POSITION + i] = m[i][3];
-    to_quaternion(m, into->values + ROTATION);
-    memcpy(into->values + MATRIX, m, 3 * sizeof *m);
-    const double planar[] = {m[2][3], -m[0][3], atan2(-m[0][2], m[2][2])};
-    memcpy(into->values + PLANAR, planar, sizeof planar);
+    const snug_vec3d place = {columns[3], columns[7], columns[11]}, ahead = turn.column[2];
+    const snug_vec3d planar = {place.z, 0 - place.x, snug_atan2_f64(0 - ahead.x, ahead.z)};
+    snug_vec3d_to_array(place, into->values + POSITION);
+    snug_vec4d_to_array(snug_quatd_to_vec4(snug_quatd_of_mat3(turn)), into->values + ROTATION);
+    memcpy(into->values + MATRIX, columns, (PLANAR - MATRIX) * sizeof *columns);
+    snug_vec3d_to_array(planar, into->values + PLANAR);
     return SNUG_OK;
 }
 
@@ -195,8 +188,14 @@ static snug_status check_columns(reader *self, snug_bytes line) {
     return SNUG_OK;
 }
 
+static snug_status add(snug_draft *column, const void *words, int64_t count) {
+    snug_draft_add_bytes(column, words, count * (int64_t)sizeof(uint64_t));
+    return column->status;
+}
+
 static snug_status read_pose(reader *self, snug_bytes line) {
     SNUG_TRY(check_columns(self, line));
+    const bool is_narrow = self->file->options.type == SNUG_F32;
     double columns[MOST_COLUMNS] = {0};
     snug_numeral first, other;
     snug_bytes word;
@@ -204,15 +203,19 @@ static snug_status read_pose(reader *self, snug_bytes line) {
         snug_numeral *numeral = i == 0 ? &first : &other;
         SNUG_TRY(snug_word_numeral(word, self->decimal, numeral));
         columns[i] = snug_numeral_round(numeral, false);
+        if (!numeral->is_special && fabs(columns[i]) > (is_narrow ? FLT_MAX : DBL_MAX))
+            return SNUG_FAIL(SNUG_ERROR_FORMAT, "%s does not fit %s", snug_show_word(word).text,
+                             is_narrow ? "f32" : "f64");
     }
     sample pose = {0};
     SNUG_TRY(self->rules->interpret(columns, &first, &pose));
     self->count++;
     self->lacks_nanoseconds |= !pose.has_nanoseconds;
-    snug_draft_add_bytes(&self->rows, pose.values, row_values(self) * (int64_t)sizeof(double));
-    snug_draft_add_bytes(&self->seconds, &pose.seconds, sizeof pose.seconds);
-    snug_draft_add_bytes(&self->nanoseconds, &pose.nanoseconds, sizeof pose.nanoseconds);
-    return self->rows.status;
+    self->lacks_whole_times |= !pose.has_whole_time;
+    SNUG_TRY(add(&self->rows, pose.values, row_values(self)));
+    SNUG_TRY(add(&self->seconds, &pose.seconds, 1));
+    SNUG_TRY(add(&self->nanoseconds, &pose.nanoseconds, 1));
+    return add(&self->whole_times, &pose.whole_time, 1);
 }
 
 /* Names of columns have no number among them. */
@@ -304,6 +307,9 @@ static snug_status read_and_list(reader *self) {
     SNUG_TRY(read_poses(self));
     SNUG_TRY(list_rows(self));
     if (!self->rules->is_timed) return SNUG_OK;
+    /* Some programs put nanoseconds in the column of seconds, and f64 would round them. */
+    if (self->lacks_nanoseconds && !self->lacks_whole_times)
+        return list_times(self, "time", SNUG_I64, &self->whole_times);
     SNUG_TRY(list_times(self, "time", SNUG_F64, &self->seconds));
     if (self->lacks_nanoseconds) return SNUG_OK;
     return list_times(self, "nanoseconds", SNUG_I64, &self->nanoseconds);
@@ -320,5 +326,6 @@ snug_status snug_trajectory_read(snug_file *file) {
     snug_free(self.rows.text);
     snug_free(self.seconds.text);
     snug_free(self.nanoseconds.text);
+    snug_free(self.whole_times.text);
     return status;
 }

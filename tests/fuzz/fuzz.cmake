@@ -27,7 +27,7 @@ add_covered(covered_expressions ${expression_sources})
 add_fuzzer(fuzz_expression expression.c covered_expressions)
 
 add_covered(covered_formats ${io_sources})
-foreach(extension npy npz safetensors idx gz gguf fvecs bed csv)
+foreach(extension npy npz safetensors idx gz gguf fvecs bed csv ply tum)
   add_fuzzer(fuzz_${extension} open.c covered_formats)
   target_compile_definitions(fuzz_${extension} PRIVATE FUZZ_EXTENSION="${extension}")
   target_link_options(fuzz_${extension} PRIVATE LINKER:--wrap=snug_buffer_map)

@@ -76,12 +76,19 @@ static void load_entry(const snug_file *file, const snug_entry *entry) {
     snug_tensor_release(tensor);
 }
 
+static bool has_entry(const snug_file *file, const char *name) {
+    for (int64_t i = 0; i < snug_file_count(file); i++)
+        if (strcmp(snug_file_entry(file, i)->name, name) == 0) return true;
+    return false;
+}
+
 static void open_input(const snug_open_options *options) {
     snug_file *file;
     if (!succeeded(snug_file_open("input." FUZZ_EXTENSION, options, &file))) return;
     for (int64_t i = 0; i < snug_file_count(file) && i < MOST_TENSORS; i++) {
         const snug_entry *entry = snug_file_entry(file, i);
         load_entry(file, entry);
+        if (entry->part_of && !has_entry(file, entry->part_of)) abort();
         /* An axis has a label for every position, or none. */
         for (int axis = 0; axis < entry->rank; axis++)
             if (snug_file_label(file, i, axis, 0) &&
@@ -97,6 +104,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const snug_type types[] = {SNUG_NO_TYPE, SNUG_BF16, SNUG_I4,  SNUG_E2M1,
                                       SNUG_F32,     SNUG_U64,  SNUG_Q4_0};
     input = (bytes){data, size};
+    if (strcmp(FUZZ_EXTENSION, "tum") == 0) {
+        for (snug_trajectory layout = SNUG_TUM; layout <= SNUG_EUROC; layout++)
+            open_input(&(snug_open_options){.layout = layout, .type = size % 2 ? SNUG_F32 : SNUG_F64});
+        return 0;
+    }
     open_input(NULL);
     /* The counts have no common factor, so the sizes go through every combination. */
     open_input(&(snug_open_options){.type = types[size % 7],

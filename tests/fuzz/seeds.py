@@ -21,6 +21,13 @@ TABLES = [
     "value\n1,5\n2,25\n",
 ]
 
+# Each is tried in all three layouts.
+TRAJECTORIES = [
+    "# t x y z qx qy qz qw\n1305031098.6659 1 2 3 0 0 .6 .8\r\n1.4e9 nan -1 inf 0 0 0 1\n",
+    "1 0 0 5 0 1 0 6 0 0 1 7\n0 0 -1 -2 0 1 0 9 1 0 0 5e-1\n",
+    "t,x,y,z,w,a,b,c\n1403715524907143168,1,2,3,1,0,0,0" + ",0.5" * 9,
+]
+
 # The one-letter names are the tensors of expression.c.
 EXPRESSIONS = [
     "sum(sin(a) * b, axis=0)",
@@ -74,6 +81,28 @@ def gguf(order: str) -> bytes:
     return header + bytes(-len(header) % 32) + bytes(range(96))
 
 
+def ply(order: str) -> bytes:
+    """Groups, a series, a list of one length and a list of several. No order makes it text."""
+    encoding = {"": "ascii", "<": "binary_little_endian", ">": "binary_big_endian"}[order]
+    properties = "float x,float y,float z,uchar r,uchar g,uchar b,short f_0,short f_1".split(",")
+    header = [
+        f"ply\nformat {encoding} 1.0\ncomment seed\nobj_info a\nelement vertex 1",
+        *(f"property {each}" for each in properties),
+        "property list int double seen\nelement face 2\nproperty list uchar int vertex_index",
+        "property char flag\nend_header\n",
+    ]
+    records = {
+        "3f3B2hid": (0.5, 1, 2, 3, 4, 5, -6, 7, 1, 1e-300),
+        "B3ib": (3, 0, 0, 0, -1),
+        "Bib": (1, 0, 1),
+    }
+    body = [
+        struct.pack(order + codes, *values) if order else f"{' '.join(map(str, values))}\n".encode()
+        for codes, values in records.items()
+    ]
+    return "\n".join(header).encode() + b"".join(body)
+
+
 def written_by_snug(program: Path, extension: str, *options: str) -> bytes:
     """For what only snug writes, such as its description of packed and scaled tensors."""
     source, target = (program.with_name(f"seed{end}") for end in (".npy", extension))
@@ -112,4 +141,6 @@ def seeds(program: Path) -> dict[str, list[bytes]]:
         ],
         "expression": [text.encode() for text in EXPRESSIONS],
         "csv": [table.encode() for table in TABLES],
+        "ply": [ply(order) for order in ("", "<", ">")],
+        "tum": [text.encode() for text in TRAJECTORIES],
     }

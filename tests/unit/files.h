@@ -36,6 +36,12 @@ static inline test_path write_blob(const char *name, const blob *contents) {
     return path;
 }
 
+static inline test_path write_text(const char *name, const char *text) {
+    blob contents = {0};
+    put_text(&contents, text);
+    return write_blob(name, &contents);
+}
+
 static inline blob read_blob(const char *path) {
     snug_buffer *buffer;
     assert_ok(snug_buffer_map(path, &buffer));

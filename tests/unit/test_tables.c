@@ -6,12 +6,6 @@
 
 static const char people[] = "Scores\nname;x;y\nann;1,5;-2\nbo;NA;1.234,25\n";
 
-static test_path write_text(const char *name, const char *text) {
-    blob contents = {0};
-    put_text(&contents, text);
-    return write_blob(name, &contents);
-}
-
 static snug_status copy_table(const char *from, const char *to, const snug_open_options *options) {
     snug_file *file;
     snug_tensor *matrix = NULL;
