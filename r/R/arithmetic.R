@@ -2,7 +2,7 @@
 
 # What snug does not take, such as text or an empty vector, goes to base R's `f`.
 elementwise <- function(name, operands, f = get(name, baseenv())) {
-  result <- native("operate", name, operands, FALSE)
+  result <- native("operate", name, operands)
   if (is.null(result)) do.call(f, lapply(operands, as_base)) else result
 }
 
@@ -89,10 +89,11 @@ ifelse <- function(test, yes, no) {
   if (!is_snug(test)) {
     return(base::ifelse(test, as_base(yes), as_base(no)))
   }
-  truths <- truth_values(test)
+  truths <- as.logical(test[seq_len(min(length(test), 100L))])
+  if (!all(c(TRUE, FALSE) %in% truths)) truths <- truth_values(test)
   if (!TRUE %in% truths) yes <- NA
   if (!FALSE %in% truths) no <- NA
-  result <- native("operate", "ifelse", list(test, yes, no), TRUE)
+  result <- native("operate", "ifelse", list(test, yes, no))
   if (is.null(result)) through_base(base::ifelse, test, yes, no) else result
 }
 
@@ -118,7 +119,8 @@ parallel_extreme <- function(name, operands, na_rm) {
   if (!is_snug(operands[[1L]]) && !is_snug(operands[[2L]])) {
     operands[[1L]] <- pack_like(operands[[1L]], Find(is_snug, operands))
   }
-  if (counts[1L] < max(counts)) operands[[1L]] <- rep_len(operands[[1L]], max(counts))
   operator <- if (isTRUE(as.logical(na_rm))) paste0(name, ".known") else name
-  Reduce(function(a, b) native("operate", operator, list(a, b), TRUE), operands)
+  if (length(operands) > 2L && counts[1L] < max(counts)) operands[[1L]] <- rep(operands[[1L]], length.out = max(counts))
+  result <- Reduce(function(a, b) native("operate", operator, list(a, b)), operands)
+  if (counts[1L] < max(counts)) native("reshape", result, NULL) else result
 }

@@ -7,7 +7,13 @@ any_snug <- function(...) {
   FALSE
 }
 
-# The attributes that are neither slots nor the class, such as those that scale() leaves.
+# Those that the decoded object has: its shape, its labels, and any such as scale() leaves.
+base_attributes <- function(x) {
+  dim <- native("dim", x)
+  labels <- if (!is.null(x@labels)) stats::setNames(list(x@labels), if (is.null(dim)) "names" else "dimnames")
+  c(if (!is.null(dim)) list(dim = dim), labels, other_attributes(x))
+}
+
 other_attributes <- function(x) {
   all <- attributes(x)
   all[!names(all) %in% c("address", "labels", "class")]
@@ -19,11 +25,7 @@ as_base <- function(x) {
     return(x)
   }
   values <- native("values", x)
-  dim <- native("dim", x)
-  attributes(values) <- c(
-    if (is.null(dim)) list(names = x@labels) else list(dim = dim, dimnames = x@labels),
-    other_attributes(x)
-  )
+  attributes(values) <- base_attributes(x)
   values
 }
 

@@ -51,6 +51,18 @@ Summary.snugArray <- function(..., na.rm = FALSE) {
   do.call(name, c(values, list(na.rm = na.rm)))
 }
 
+# R tries S4 methods if one of the first two arguments is an object, so max(0, x) comes here.
+local({
+  for (class in c("numeric", "logical")) {
+    setMethod("Summary", class, function(x, ..., na.rm = FALSE) {
+      if (is.object(x) || !any_snug(...)) {
+        return(callNextMethod())
+      }
+      get(.Generic, baseenv())(snug(numeric(0), "bool"), x, ..., na.rm = na.rm)
+    }, where = topenv())
+  }
+})
+
 range.snugArray <- function(..., na.rm = FALSE, finite = FALSE) {
   values <- lapply(list(...), function(x) {
     if (finite && is_snug(x)) x <- ifelse(is.finite(x), x, NA)

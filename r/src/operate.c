@@ -41,7 +41,20 @@ static bool read_operands(SEXP values, operand_list *all) {
     return all->first_snug != NULL;
 }
 
-/* A matrix decides, or else the longer vector. False if a vector is longer than the matrix. */
+/* Which operand gives the result its shape and its names. */
+typedef enum {
+    AS_ARITHMETIC, /* a matrix, or else the longer vector; the other may still lend its names */
+    AS_FIRST,      /* as in ifelse() */
+    AS_LONGEST     /* as in atan2() */
+} shape_rule;
+
+static shape_rule rule_for(const char *name, int operands) {
+    if (strcmp(name, "ifelse") == 0) return AS_FIRST;
+    const bool is_function = name[0] >= 'a' && name[0] <= 'z';
+    return is_function || operands == 1 ? AS_LONGEST : AS_ARITHMETIC;
+}
+
+/* False if a vector is longer than the matrix. */
 static bool arithmetic_shape(const operand_list *all, shape *result) {
     const shape a = all->shapes[0], b = all->shapes[all->count - 1];
     if (a.rank == 2 && b.rank == 2 && !same_shape(a, b))
@@ -72,33 +85,36 @@ static node *operand_node(const operand_list *all, int i, shape extent) {
     return fit(node_of_base(value, all->device, all->compute, !all->has_double), extent);
 }
 
-/* Those of the first operand that has the result's shape, and has any. */
-static SEXP result_labels(const operand_list *all, int deciding, shape extent) {
-    for (int i = 0; i < deciding; i++) {
+static SEXP arithmetic_labels(const operand_list *all, shape extent) {
+    for (int i = 0; i < all->count; i++) {
         SEXP labels = labels_of(all->values[i]);
         if (same_shape(all->shapes[i], extent) && !Rf_isNull(labels)) return labels;
     }
     return R_NilValue;
 }
 
-/* Gives NULL where base R must do the work. With `first_decides`, as in ifelse(), the result has
- * the shape and the names of the first operand. */
-static SEXP operate(SEXP name, SEXP values, SEXP first_decides) {
+/* Gives NULL where base R must do the work. */
+static SEXP operate(SEXP name, SEXP values) {
     operand_list all;
     if (!read_operands(values, &all)) return R_NilValue;
-    const r_operator chosen = *find_operator(string_argument(name, "operator"), all.count);
-    const bool follows_first = Rf_asLogical(first_decides);
-    shape extent = all.shapes[0];
-    if (!follows_first && !arithmetic_shape(&all, &extent)) return R_NilValue;
+    const r_operator chosen = find_operator(string_argument(name, "operator"), all.count);
+    const shape_rule rule = rule_for(chosen.name, all.count);
+    const int last = all.count - 1;
+    const int leader =
+        rule == AS_LONGEST && shape_count(all.shapes[last]) > shape_count(all.shapes[0]) ? last : 0;
+    shape extent = all.shapes[leader];
+    if (rule == AS_ARITHMETIC && !arithmetic_shape(&all, &extent)) return R_NilValue;
 
     node *operands[MOST_OPERANDS] = {NULL};
     for (int i = 0; i < all.count; i++) operands[i] = operand_node(&all, i, extent);
     node *result = chosen.make(chosen.op, operands);
     node_limit_recipe(result);
-    SEXP labels = result_labels(&all, follows_first ? 1 : all.count, extent);
-    const bool keeps_attributes = result->traits.mode != LGLSXP && !follows_first;
+    SEXP labels =
+        rule == AS_ARITHMETIC ? arithmetic_labels(&all, extent) : labels_of(all.values[leader]);
+    const bool keeps_attributes = result->traits.mode != LGLSXP && rule != AS_FIRST &&
+                                  shape_count(shape_of(all.first_snug)) == shape_count(extent);
     return new_object_with_attributes(result, all.first_snug, labels,
                                       keeps_attributes ? all.first_snug : R_NilValue);
 }
 
-const entry operate_entries[] = {{"operate", .three = operate}, {0}};
+const entry operate_entries[] = {{"operate", .two = operate}, {0}};

@@ -99,6 +99,11 @@ static node *power(snug_op op, node *const *x) {
     return node_select(has_none, node_literal(NAN, REALSXP), result);
 }
 
+/* C's gamma(0) is infinite, and R's is NaN. */
+static node *undefined_at_zero(snug_op op, node *const *x) {
+    return node_select(test(SNUG_NOT, x[0], NULL), node_literal(NAN, REALSXP), real_function(op, x));
+}
+
 static node *keep_sign(snug_op op, node *const *x) {
     (void)op;
     return x[0]->traits.mode == LGLSXP ? node_as_mode(x[0], INTSXP) : x[0];
@@ -193,20 +198,20 @@ static const r_operator operators[] = {
     {"pmax", 2, extreme, SNUG_MAXIMUM},
     {"pmin.known", 2, extreme_of_known, SNUG_MINIMUM},
     {"pmax.known", 2, extreme_of_known, SNUG_MAXIMUM},
+    {"gamma", 1, undefined_at_zero, SNUG_GAMMA},
     {"ceiling", 1, real_function, SNUG_CEIL},
     {"round", 2, real_function, SNUG_ROUND_DIGITS},
 };
 
-const r_operator *find_operator(const char *name, int operands) {
+r_operator find_operator(const char *name, int operands) {
     for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
         if (operators[i].operands == operands && strcmp(operators[i].name, name) == 0)
-            return &operators[i];
-    static r_operator same_name; /* snug calls the rest of R's functions as R does */
+            return operators[i];
+    /* snug calls the rest of R's functions as R does. */
     for (snug_op op = SNUG_ADD; op < SNUG_OP_LIMIT; op++) {
         const snug_op_info *info = snug_op_describe(op);
-        if (!info || info->operands != operands || strcmp(info->name, name) != 0) continue;
-        same_name = (r_operator){info->name, operands, real_function, op};
-        return &same_name;
+        if (info && info->operands == operands && strcmp(info->name, name) == 0)
+            return (r_operator){info->name, operands, real_function, op};
     }
     FAIL("snug has no function %s of %d operands", name, operands);
 }

@@ -13,7 +13,7 @@ typedef struct {
 } r_operator;
 
 /* An error if there is none. */
-const r_operator *find_operator(const char *name, int operands);
+r_operator find_operator(const char *name, int operands);
 
 /* `yes` where the condition is not 0 or is NA, else `no`. */
 node *node_select(node *condition, node *yes, node *no);
