@@ -116,11 +116,11 @@ parallel_extreme <- function(name, operands, na_rm) {
     return(do.call(f, c(lapply(operands, as_base), list(na.rm = na_rm))))
   }
   if (any(max(counts) %% counts != 0)) warning("an argument will be fractionally recycled", call. = FALSE)
+  operands <- operands[order(counts < max(counts))]
   if (!is_snug(operands[[1L]]) && !is_snug(operands[[2L]])) {
     operands[[1L]] <- pack_like(operands[[1L]], Find(is_snug, operands))
   }
   operator <- if (isTRUE(as.logical(na_rm))) paste0(name, ".known") else name
-  if (length(operands) > 2L && counts[1L] < max(counts)) operands[[1L]] <- rep(operands[[1L]], length.out = max(counts))
   result <- Reduce(function(a, b) native("operate", operator, list(a, b)), operands)
   if (counts[1L] < max(counts)) native("reshape", result, NULL) else result
 }

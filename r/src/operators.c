@@ -82,7 +82,10 @@ static node *add_or_multiply(snug_op op, node *const *x) {
 
 static node *divide_whole(snug_op op, node *const *x) {
     const traits known = widest(x[0], x[1], NULL);
-    if (known.mode == REALSXP) return real_function(op, x);
+    if (known.mode == REALSXP && op == SNUG_REMAINDER) return real_function(op, x);
+    if (known.mode == REALSXP) /* R's quotient of an infinity is one too */
+        return node_select(test(SNUG_IS_INFINITE, x[0], NULL), real_function(SNUG_DIVIDE, x),
+                           real_function(op, x));
     node *result = plus_zero(node_pending(op, as_integers(known, known.bound), x[0], x[1], NULL));
     if (x[1]->shape.rank == 0 && x[1]->literal != 0) return result;
     return na_where(test(SNUG_NOT, x[1], NULL), result);

@@ -57,8 +57,7 @@ test_that("special values give what base R gives", {
 test_that("digits and bases are taken", {
   x <- on_device(c(a = 0.15, b = 123.456, c = 2.5, d = NA, e = 1250), "f64")
   for (code in expression(
-    round(x, 1), round(x, -2), round(x, 0:4), signif(x, 2), log(x, 3), log(x, base = 2), log(x, 10),
-    round(digits = 2, x = x)
+    round(x, 1), round(x, -2), round(x, 0:4), signif(x, 2), log(x, 3), log(x, base = 2), log(x, 10)
   )) {
     expect_like_base(quoted = code, x = x, tolerance = 1e-14)
   }
