@@ -7,7 +7,7 @@ elementwise <- function(name, operands, f = get(name, baseenv())) {
 }
 
 # One logical value is a base one, so that `if` and `&&` take it.
-logical_result <- function(x) if (length(x) == 1L) as_base(x) else x
+logical_result <- function(x) if (isS4(x) && native("length", x) == 1L) as_base(x) else x
 
 local({
   arithmetic <- function(e1, e2) elementwise(.Generic, list(e1, e2))

@@ -1,6 +1,6 @@
 # Back to base R, and what an object says of itself.
 
-is_snug <- function(x) isS4(x) && inherits(x, "snugArray")
+is_snug <- function(x) isS4(x) && native("is_snug", x)
 
 any_snug <- function(...) {
   for (x in list(...)) if (is_snug(x)) return(TRUE)
@@ -10,7 +10,7 @@ any_snug <- function(...) {
 # Those that the decoded object has: its shape, its labels, and any such as scale() leaves.
 base_attributes <- function(x) {
   dim <- native("dim", x)
-  labels <- if (!is.null(x@labels)) stats::setNames(list(x@labels), if (is.null(dim)) "names" else "dimnames")
+  labels <- if (is.null(x@labels)) NULL else if (is.null(dim)) list(names = x@labels) else list(dimnames = x@labels)
   c(if (!is.null(dim)) list(dim = dim), labels, other_attributes(x))
 }
 

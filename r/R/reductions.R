@@ -3,11 +3,7 @@
 # nolint start: object_name_linter. The arguments are base R's.
 
 # `margin` is 1 for a value for each row, 2 for each column, and 0 for one in all.
-reduce <- function(x, reduction, margin = 0L, na.rm = FALSE) {
-  values <- native("reduce", x, reduction, margin, na.rm)
-  if (native("mode", x) != "double" && !na.rm) values[is.na(values)] <- NA
-  values
-}
+reduce <- function(x, reduction, margin = 0L, na.rm = FALSE) native("reduce", x, reduction, margin, na.rm)
 
 count_true <- function(x) if (is_snug(x)) reduce(x, "count", na.rm = TRUE) else sum(x, na.rm = TRUE)
 
@@ -15,7 +11,7 @@ anyNA.snugArray <- function(x, recursive = FALSE) native("may_be_na", x) && coun
 
 # A few base values whose summary is that of `x`.
 summary_values <- function(x, name, na.rm) {
-  if (!is_snug(x) || length(x) == 0L) {
+  if (!is_snug(x) || native("length", x) == 0L) {
     return(as_base(x))
   }
   mode <- native("mode", x)
@@ -24,7 +20,8 @@ summary_values <- function(x, name, na.rm) {
     prod = reduce(x, "product", na.rm = na.rm),
     any = ,
     all = as.vector(truth_values(x), mode),
-    as.vector(extremes(x, if (name == "range") c("min", "max") else name, na.rm), mode)
+    range = as.vector(c(extreme(x, "min", na.rm), extreme(x, "max", na.rm)), mode),
+    as.vector(extreme(x, name, na.rm), mode)
   )
 }
 
@@ -40,15 +37,18 @@ truth_values <- function(x) {
 }
 
 # NA outranks NaN, as in base R.
-extremes <- function(x, names, na.rm) {
-  values <- vapply(names, reduce, 0, x = x, margin = 0L, na.rm = na.rm, USE.NAMES = FALSE)
-  if (!na.rm && anyNA(values) && count_true(is.na(x) & !is.nan(x)) > 0) NA_real_ else values
+extreme <- function(x, name, na.rm) {
+  value <- reduce(x, name, 0L, na.rm)
+  if (is.nan(value) && !na.rm && count_true(is.na(x) & !is.nan(x)) > 0) NA_real_ else value
 }
 
 Summary.snugArray <- function(..., na.rm = FALSE) {
   name <- .Generic # nolint: object_usage_linter.
-  values <- lapply(list(...), summary_values, name, isTRUE(as.logical(na.rm)))
-  do.call(name, c(values, list(na.rm = na.rm)))
+  skips <- isTRUE(as.logical(na.rm))
+  if (...length() == 1L) {
+    return(baseenv()[[name]](summary_values(..1, name, skips), na.rm = na.rm))
+  }
+  do.call(name, c(lapply(list(...), summary_values, name, skips), list(na.rm = na.rm)))
 }
 
 # R tries S4 methods if one of the first two arguments is an object, so max(0, x) comes here.

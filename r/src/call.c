@@ -130,16 +130,35 @@ bool should_retry(snug_status status, int attempt) {
 
 /* ---- Memory ---- */
 
-static const double LEAST_BYTES_BETWEEN_COLLECTIONS = 128 << 20;
+/* What may be allocated between two collections. */
+static double allowance(double surviving) { return fmax(128 << 20, surviving / 2); }
 
+static double live_bytes(const snug_device *gpu) {
+    return (double)(snug_device_live_bytes(NULL) + (gpu ? snug_device_live_bytes(gpu) : 0));
+}
+
+static void collect_young_objects(void) {
+    SEXP no = PROTECT(Rf_ScalarLogical(FALSE));
+    Rf_eval(PROTECT(Rf_lang4(Rf_install("gc"), no, no, no)), R_BaseEnv); /* gc(full = FALSE) */
+    UNPROTECT(2);
+}
+
+/* A full collection takes tens of milliseconds, so it waits until young garbage is not enough. */
 void make_room(snug_device *device, double bytes) {
-    static double allocated; /* on any device, since the last collection */
-    const double surviving = (double)snug_device_live_bytes(device) - allocated;
-    if (allocated > fmax(LEAST_BYTES_BETWEEN_COLLECTIONS, surviving / 2)) {
-        allocated = 0;
-        R_gc();
+    static const snug_device *gpu;
+    static double after_any, after_full; /* the least that has been live since such a collection */
+    if (device) gpu = device;
+    double live = live_bytes(gpu);
+    if (live + bytes > after_any + allowance(after_any) && live > after_any + (1 << 20)) {
+        collect_young_objects();
+        if (live_bytes(gpu) > after_full + allowance(after_full)) {
+            R_gc();
+            after_full = live_bytes(gpu);
+        }
+        after_any = live = live_bytes(gpu);
     }
-    allocated += bytes;
+    after_any = fmin(after_any, live);
+    after_full = fmin(after_full, live);
 }
 
 /* ---- Arguments ---- */

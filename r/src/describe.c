@@ -4,6 +4,8 @@
 #include "entries.h"
 #include "object.h"
 
+static SEXP is_snug_object(SEXP value) { return Rf_ScalarLogical(is_snug(value)); }
+
 static SEXP length_of(SEXP object) {
     const int64_t count = shape_count(node_of(object)->shape);
     return count <= INT_MAX ? Rf_ScalarInteger((int)count) : Rf_ScalarReal((double)count);
@@ -104,6 +106,7 @@ static SEXP list_devices(SEXP unused) {
 }
 
 const entry describe_entries[] = {
+    {"is_snug", .one = is_snug_object},
     {"length", .one = length_of},
     {"dim", .one = dim_of},
     {"mode", .one = mode_of},

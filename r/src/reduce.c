@@ -38,7 +38,12 @@ static SEXP reduce(SEXP object, SEXP name, SEXP margin, SEXP na_rm) {
     const snug_expr *operand = widens ? in_f64(node_expr(x)) : node_expr(x);
     snug_expr *folded;
     CHECK(snug_expr_reduce(reduction, operand, axis, &options, &folded));
-    return doubles_of_expr(keep_expr(folded), x->device);
+    SEXP result = doubles_of_expr(keep_expr(folded), x->device);
+    if (x->traits.mode == REALSXP || options.skip_missing || shape_count(x->shape) == 0) return result;
+    double *values = REAL(result); /* integers have no NaN but NA */
+    for (R_xlen_t i = 0; i < Rf_xlength(result); i++)
+        if (isnan(values[i])) values[i] = NA_REAL;
+    return result;
 }
 
 static snug_expr *running(snug_reduction reduction, const snug_expr *operand) {
