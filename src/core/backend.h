@@ -46,6 +46,7 @@ typedef struct snug_evaluation snug_evaluation;         /* core/program.h */
 typedef struct snug_folding snug_folding;               /* core/program.h */
 typedef struct snug_selection snug_selection;           /* core/selection.h */
 typedef struct snug_multiplication snug_multiplication; /* core/multiplication.h */
+typedef struct snug_transformation snug_transformation; /* core/transformation.h */
 typedef struct snug_search snug_search;                 /* core/search.h */
 typedef struct snug_found snug_found;                   /* core/search.h */
 
@@ -63,6 +64,8 @@ typedef struct snug_backend {
     snug_status (*which)(const snug_tensor *mask, const snug_run *run, snug_tensor **positions);
     snug_status (*multiply)(const snug_multiplication *multiplication, const snug_run *run,
                             snug_tally *tally);
+    snug_status (*transform)(const snug_transformation *job, const snug_run *run,
+                             snug_tally *tally);
     snug_status (*search)(const snug_search *search, const snug_run *run, snug_found *found);
 } snug_backend;
 

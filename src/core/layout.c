@@ -192,6 +192,54 @@ bool snug_layout_may_overlap(const snug_layout *layout) {
     return false;
 }
 
+typedef struct {
+    int64_t first, end;
+} bit_range;
+
+/* The whole units that are left of an extent without the axes that step by whole periods. */
+static bit_range extent_in_period(const snug_layout *layout, int64_t period, int unit_bits) {
+    snug_layout folded = *layout;
+    for (int axis = 0; axis < layout->rank; axis++)
+        if (period > 0 && layout->strides_bits[axis] % period == 0) folded.strides_bits[axis] = 0;
+    bit_range range;
+    snug_layout_extent(&folded, &range.first, &range.end);
+    return (bit_range){range.first & -unit_bits, (range.end + unit_bits - 1) & -unit_bits};
+}
+
+/* A period of 0 compares the extents as they are. */
+static bool keep_apart(const snug_layout *a, const snug_layout *b, int64_t period, int unit_bits) {
+    if (period % unit_bits != 0) return false;
+    const bit_range own = extent_in_period(a, period, unit_bits);
+    const bit_range other = extent_in_period(b, period, unit_bits);
+    if (period == 0) return own.end <= other.first || other.end <= own.first;
+    const int64_t lead = ((other.first - own.first) % period + period) % period;
+    return lead >= own.end - own.first && lead + (other.end - other.first) <= period;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    while (b != 0) {
+        const int64_t remainder = a % b;
+        a = b;
+        b = remainder;
+    }
+    return a;
+}
+
+/* 0 for axis -1, and for one that takes no step. */
+static int64_t step_of(const snug_layout *layout, int axis) {
+    return axis >= 0 && layout->shape[axis] > 1 ? llabs(layout->strides_bits[axis]) : 0;
+}
+
+/* A record's size is a stride of one layout or, for every second record and every third, say, what
+ * a stride of each has in common. */
+bool snug_layouts_may_meet(const snug_layout *a, const snug_layout *b, int unit_bits) {
+    for (int i = -1; i < a->rank; i++)
+        for (int j = -1; j < b->rank; j++)
+            if (keep_apart(a, b, common_divisor(step_of(a, i), step_of(b, j)), unit_bits))
+                return false;
+    return true;
+}
+
 snug_walk snug_layout_walk(const snug_layout *layout) {
     const snug_walk single = {1, {1}, {snug_types[layout->type].info.bits}};
     const snug_layout codes = snug_layout_of_codes(layout);

@@ -39,6 +39,10 @@ void snug_layout_memory_order(const snug_layout *layout, int *order);
 /* False if each axis steps past all the axes with shorter strides. */
 bool snug_layout_may_overlap(const snug_layout *layout);
 
+/* Whether two layouts of one buffer, neither empty, may have elements in the same bit or byte: the
+ * unit is 1 or 8. False if they lie apart, or take turns as the fields of records do. */
+bool snug_layouts_may_meet(const snug_layout *a, const snug_layout *b, int unit_bits);
+
 snug_walk snug_layout_walk(const snug_layout *layout);
 
 #endif

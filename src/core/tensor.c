@@ -195,21 +195,20 @@ snug_status snug_tensor_check_writable(const snug_tensor *tensor) {
 }
 
 /* Addresses are compared because two buffers may wrap the same bytes. */
-static bool codes_may_alias(const snug_tensor *a, const snug_tensor *b) {
+bool snug_codes_may_meet(const snug_tensor *a, const snug_tensor *b, int unit_bits) {
     if (!a || !b || !a->count || !b->count || a->buffer->device != b->buffer->device) return false;
-    int64_t a_first, a_end, b_first, b_end;
-    snug_layout_extent(&a->layout, &a_first, &a_end);
-    snug_layout_extent(&b->layout, &b_first, &b_end);
-    const uintptr_t a_data = (uintptr_t)a->buffer->data, b_data = (uintptr_t)b->buffer->data;
-    if (a->buffer->device->uses_handles && a_data != b_data) return false;
-    return a_data + a_first / 8 < b_data + snug_divide_up(b_end, 8) &&
-           b_data + b_first / 8 < a_data + snug_divide_up(a_end, 8);
+    const int64_t bytes_apart = (int64_t)((uintptr_t)b->buffer->data - (uintptr_t)a->buffer->data);
+    if (a->buffer->device->uses_handles && bytes_apart != 0) return false;
+    if (bytes_apart >= a->buffer->bytes || bytes_apart <= -b->buffer->bytes) return false;
+    snug_layout moved = b->layout;
+    moved.offset_bits += 8 * bytes_apart;
+    return snug_layouts_may_meet(&a->layout, &moved, unit_bits);
 }
 
 bool snug_tensors_may_alias(const snug_tensor *tensor, const snug_tensor *other) {
-    bool aliased = codes_may_alias(tensor, other);
+    bool aliased = snug_codes_may_meet(tensor, other, 8);
     for (int i = 0; i < COMPANIONS; i++)
-        aliased |= codes_may_alias(companions_of(tensor).tensor[i], other) ||
-                   codes_may_alias(tensor, companions_of(other).tensor[i]);
+        aliased |= snug_codes_may_meet(companions_of(tensor).tensor[i], other, 8) ||
+                   snug_codes_may_meet(tensor, companions_of(other).tensor[i], 8);
     return aliased;
 }

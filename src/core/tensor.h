@@ -37,6 +37,8 @@ bool snug_tensor_is_dense(const snug_tensor *tensor);
 
 snug_status snug_tensor_check_writable(const snug_tensor *tensor);
 
+/* As snug_layouts_may_meet, wherever the two buffers lie. Either tensor may be NULL. */
+bool snug_codes_may_meet(const snug_tensor *a, const snug_tensor *b, int unit_bits);
 /* Whether the codes of either tensor may share a byte with the other, scales included. */
 bool snug_tensors_may_alias(const snug_tensor *tensor, const snug_tensor *other);
 

@@ -17,6 +17,7 @@ const snug_backend snug_cpu_backend = {
     .select = snug_cpu_select,
     .which = snug_cpu_which,
     .multiply = snug_cpu_multiply,
+    .transform = snug_cpu_transform,
     .search = snug_cpu_search,
 };
 

@@ -25,6 +25,8 @@ snug_status snug_cpu_select(const snug_selection *selection, const snug_run *run
 snug_status snug_cpu_which(const snug_tensor *mask, const snug_run *run, snug_tensor **positions);
 snug_status snug_cpu_multiply(const snug_multiplication *multiplication, const snug_run *run,
                               snug_tally *tally);
+snug_status snug_cpu_transform(const snug_transformation *job, const snug_run *run,
+                               snug_tally *tally);
 snug_status snug_cpu_search(const snug_search *search, const snug_run *run, snug_found *found);
 
 #endif

@@ -8,6 +8,7 @@
 #include "cpu/expression/kernels.h"
 #include "cpu/matmul/fast_kernels.h"
 #include "cpu/matmul/kernels.h"
+#include "cpu/transform/kernels.h"
 #include "cpu/tree/kernels.h"
 
 /* Between dense little-endian codes, which start on a byte, and values. A codec needs the f32 pair
@@ -123,6 +124,7 @@ typedef struct {
     snug_expression_kernels expression;
     snug_matmul_kernels matmul;
     snug_fast_kernels fast;
+    snug_transform_kernels transform;
     snug_pose_kernels poses;
 } snug_kernels;
 
@@ -140,7 +142,7 @@ bool snug_fill_avx512(snug_kernels *kernels);
 
 /* The parts of those that are compiled by themselves. */
 #define SNUG_KERNEL_FAMILIES(X)                                                                    \
-    X(operations) X(trigonometry) X(functions) X(matmul) X(fast_matmul) X(poses)
+    X(operations) X(trigonometry) X(functions) X(matmul) X(fast_matmul) X(transform) X(poses)
 #define SNUG_DECLARE_FILLS(family)                                                                 \
     void snug_fill_portable_##family(snug_kernels *kernels);                                       \
     void snug_fill_avx2_##family(snug_kernels *kernels);                                           \

@@ -8,5 +8,6 @@ const snug_backend snug_gpu_backend = {
     .select = snug_gpu_select,
     .which = snug_gpu_which,
     .multiply = snug_gpu_multiply,
+    .transform = snug_gpu_transform,
     .search = snug_gpu_search,
 };

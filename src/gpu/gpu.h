@@ -18,6 +18,8 @@ snug_status snug_gpu_select(const snug_selection *selection, const snug_run *run
 snug_status snug_gpu_which(const snug_tensor *mask, const snug_run *run, snug_tensor **positions);
 snug_status snug_gpu_multiply(const snug_multiplication *multiplication, const snug_run *run,
                               snug_tally *tally);
+snug_status snug_gpu_transform(const snug_transformation *job, const snug_run *run,
+                               snug_tally *tally);
 snug_status snug_gpu_search(const snug_search *search, const snug_run *run, snug_found *found);
 
 #endif

@@ -17,6 +17,21 @@ snug_status snug_separate(snug_tensor **operand, const snug_tensor *target, cons
                         &copy);
 }
 
+bool snug_lies_exactly_on(const snug_tensor *tensor, const snug_tensor *target) {
+    const snug_layout *a = &tensor->layout, *b = &target->layout;
+    const snug_mapping *mapping = &tensor->mapping;
+    bool same = snug_buffers_start_together(tensor->buffer, target->buffer) &&
+                a->offset_bits == b->offset_bits && snug_same_shape(a, b) &&
+                tensor->type->info.bits == target->type->info.bits &&
+                snug_block_axis(a) == snug_block_axis(b) && tensor->count > 1;
+    for (int axis = 0; same && axis < a->rank; axis++)
+        same = a->shape[axis] == 1 || a->strides_bits[axis] == b->strides_bits[axis];
+    const snug_tensor *companions[] = {mapping->table, mapping->scale, mapping->offset};
+    for (size_t i = 0; same && i < SNUG_COUNT_OF(companions); i++)
+        same = !companions[i] || !snug_tensors_may_alias(companions[i], target);
+    return same;
+}
+
 snug_turn snug_turn_following(const snug_layout *guide) {
     snug_turn turn = {0};
     for (int axis = 0; axis < guide->rank; axis++)

@@ -10,6 +10,9 @@ snug_status snug_replace(snug_tensor **tensor, snug_status status, snug_tensor *
 /* Replaces an operand that may share bytes with the target by a copy of its codes and mapping. */
 snug_status snug_separate(snug_tensor **operand, const snug_tensor *target, const snug_run *run);
 
+/* If so, a pass reads each element before it writes it, on the same thread, and needs no copy. */
+bool snug_lies_exactly_on(const snug_tensor *tensor, const snug_tensor *target);
+
 /* Reversals, and then a transposition. */
 typedef struct {
     bool reversed[SNUG_MAX_RANK];

@@ -148,29 +148,13 @@ static snug_status plan_root(evaluator *state, bool *only_integers) {
     return snug_plan_finish(planner, root, wants_i64 ? SNUG_I64 : root.carrier);
 }
 
-/* Each element is then read before it is written, and by the same thread. */
-static bool lies_exactly_on(const snug_tensor *tensor, const snug_tensor *target) {
-    const snug_layout *a = &tensor->layout, *b = &target->layout;
-    const snug_mapping *mapping = &tensor->mapping;
-    bool same = snug_buffers_start_together(tensor->buffer, target->buffer) &&
-                a->offset_bits == b->offset_bits && snug_same_shape(a, b) &&
-                tensor->type->info.bits == target->type->info.bits &&
-                snug_block_axis(a) == snug_block_axis(b) && tensor->count > 1;
-    for (int axis = 0; same && axis < a->rank; axis++)
-        same = a->shape[axis] == 1 || a->strides_bits[axis] == b->strides_bits[axis];
-    const snug_tensor *companions[] = {mapping->table, mapping->scale, mapping->offset};
-    for (size_t i = 0; same && i < SNUG_COUNT_OF(companions); i++)
-        same = !companions[i] || !snug_tensors_may_alias(companions[i], target);
-    return same;
-}
-
 static snug_status line_up(evaluator *state) {
     snug_program *program = &state->planner.program;
     snug_turn turn = snug_turn_following(&state->target->layout);
     for (int64_t i = 0; i < program->count; i++) {
         snug_tensor **tensor = &program->steps[i].tensor;
         if (!*tensor) continue;
-        if (!lies_exactly_on(*tensor, state->target))
+        if (!snug_lies_exactly_on(*tensor, state->target))
             SNUG_TRY(snug_separate(tensor, state->target, &state->options.run));
         const int block_axis = snug_block_axis(&(*tensor)->layout);
         if (block_axis >= 0)

@@ -5,10 +5,12 @@
 /* A tensor's last axis is a vector, or a quaternion as x, y, z, w. Its last two are a matrix as
  * [row, column], which acts on column vectors. The axes before those broadcast as in NumPy, so one
  * matrix may serve all points. A matrix is 2x2, 3x3 or 4x4, or an affine 2x3 or 3x4 whose last row,
- * (0, ..., 0, 1), is left out. A quaternion that stands for a rotation must have length 1.
+ * (0, ..., 0, 1), is left out. A quaternion that stands for a rotation is normalised first, and
+ * zero gives NaN.
  *
- * Operands have any type, layout and mapping. The compute type is that of a "real" operation in an
- * expression, the formulas are those of snug/geometry.h, and every device gives the same bits.
+ * Operands have any type, layout and mapping, and so do results, block types aside. The compute
+ * type is that of a "real" operation in an expression, the formulas are those of snug/geometry.h,
+ * and every device gives the same bits.
  *
  * Each call has two forms. One gives a new row-major tensor, and clips as snug_convert does. The
  * other, `_into`, broadcasts to a target that may be, or overlap, any operand. If a value would be
@@ -43,8 +45,8 @@ snug_status snug_transform_normals(const snug_tensor *matrices, const snug_tenso
                                    const snug_transform_options *options, snug_tensor **result);
 snug_status snug_transform_normals_into(const snug_tensor *matrices, const snug_tensor *normals,
                                         snug_tensor *target, const snug_transform_options *options);
-/* Both, in one pass over memory and in one compute type. The targets have one shape, and may be
- * fields of the same records but not overlap. A failure leaves both as they were. */
+/* Both, in one pass over memory and in one compute type. The targets have the same leading axes,
+ * and may be fields of the same records but not overlap. A failure leaves both as they were. */
 snug_status snug_transform_vertices(const snug_tensor *matrices, const snug_tensor *points,
                                     const snug_tensor *normals,
                                     const snug_transform_options *options, snug_tensor **new_points,
@@ -88,7 +90,7 @@ snug_status snug_slerp_quaternions(const snug_tensor *a, const snug_tensor *b,
 snug_status snug_slerp_quaternions_into(const snug_tensor *a, const snug_tensor *b,
                                         const snug_tensor *fractions, snug_tensor *target,
                                         const snug_transform_options *options);
-/* The upper left 3x3 of each 3x3, 3x4 or 4x4 matrix must be a rotation. */
+/* The upper left 3x3 of each 3x3, 3x4 or 4x4 matrix must be a rotation. Results have w >= 0. */
 snug_status snug_matrices_to_quaternions(const snug_tensor *matrices,
                                          const snug_transform_options *options,
                                          snug_tensor **result);

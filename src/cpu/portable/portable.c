@@ -49,6 +49,7 @@ bool snug_fill_portable(snug_kernels *kernels) {
     snug_fill_portable_functions(kernels);
     snug_fill_portable_matmul(kernels);
     snug_fill_portable_fast_matmul(kernels);
+    snug_fill_portable_transform(kernels);
     snug_fill_portable_poses(kernels);
     return true;
 }

@@ -111,6 +111,7 @@ bool snug_fill_avx2(snug_kernels *kernels) {
     snug_fill_avx2_functions(kernels);
     snug_fill_avx2_matmul(kernels);
     snug_fill_avx2_fast_matmul(kernels);
+    snug_fill_avx2_transform(kernels);
     snug_fill_avx2_poses(kernels);
     return true;
 }

@@ -64,6 +64,7 @@ bool snug_fill_avx512(snug_kernels *kernels) {
     snug_fill_avx512_functions(kernels);
     snug_fill_avx512_matmul(kernels);
     snug_fill_avx512_fast_matmul(kernels);
+    snug_fill_avx512_transform(kernels);
     snug_fill_avx512_poses(kernels);
     return true;
 }
