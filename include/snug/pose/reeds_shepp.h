@@ -39,20 +39,20 @@ SNUG_FOLDED double snug_pose_facing(double bearing, double gear) {
     return gear > 0 ? bearing : bearing + SNUG_POSE_PI;
 }
 
-/* CSC, with a quarter circle before the line, after it, both or neither: each of those is 0 or 1.
- * If the arcs beside the line turn opposite ways, it is `tangent` long and `slant` off the bearing
- * before the quarters take their share. */
+/* CSC, with a quarter circle `before` the line, `after` it, both or neither. Where the arcs beside
+ * the line turn one way, it runs along the bearing and is `apart` long. Otherwise it is `slant` off
+ * the bearing and `tangent` long, or negative if there is none. Each quarter shortens it by 2. */
 SNUG_FOLDED void snug_pose_try_line(snug_pose_reversing *search, double gear, int before, int after,
                                     double apart, double tangent, double slant) {
     const double first = search->circles.first, last = search->circles.last;
     const double into = before ? -first : first, out_of = after ? -last : last;
     const double line = (into == out_of ? apart : tangent) - (before + after) * 2;
-    if (!(line >= 0)) return;
+    const double middle = fma((double)(before + after), SNUG_POSE_QUARTER, line);
+    if (!(line >= 0) || middle >= search->best.length) return;
     const double lean = into == out_of ? 0 : into * gear;
     const double heading = snug_pose_facing(fma(lean, slant, search->bearing), gear);
     const double enter = fma(before * first * gear, SNUG_POSE_QUARTER, heading);
     const double leave = fma(after * -last * gear, SNUG_POSE_QUARTER, heading);
-    const double middle = fma((double)(before + after), SNUG_POSE_QUARTER, line);
     if (!snug_pose_begin_word(search, enter, middle, leave)) return;
     if (before) snug_pose_append(&search->best, into, gear * SNUG_POSE_QUARTER);
     snug_pose_append(&search->best, 0, gear * line);
@@ -64,7 +64,7 @@ SNUG_FOLDED void snug_pose_try_line(snug_pose_reversing *search, double gear, in
 SNUG_FOLDED void snug_pose_try_lines(snug_pose_reversing *search, double apart) {
     const double crossing = search->circles.crossing;
     const double tangent = crossing >= 0 ? sqrt(crossing) : -1;
-    const double slant = snug_math_atan2_f64(2, tangent);
+    const double slant = tangent < 0 ? 0 : snug_math_atan2_f64(2, tangent);
     for (int gear = 1; gear >= -1; gear -= 2) {
         snug_pose_try_line(search, gear, 0, 0, apart, tangent, slant);
         snug_pose_try_line(search, gear, 1, 0, apart, tangent, slant);
