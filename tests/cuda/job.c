@@ -2,7 +2,7 @@
  *
  *     cuda_job convert FROM TO | quantize FROM TO | evaluate TYPE EXPRESSION | select TYPE AXIS
  *     cuda_job vector TYPE exact|fast | matrix TYPE exact|fast | search TYPE METRIC
- *     cuda_job within TYPE METRIC | deep FROM TO | mixed LEFT RIGHT */
+ *     cuda_job within TYPE METRIC | deep FROM TO | mixed LEFT RIGHT | vertices POINTS NORMALS */
 #include "snug/snug.h"
 
 #include <stdio.h>
@@ -106,6 +106,13 @@ static void multiply_deep(snug_type type, const char *target) {
     check(snug_matmul(rows, rows, &options, slot()));
 }
 
+static void transform_vertices(snug_type type, const char *normal_type) {
+    const snug_tensor *transform = sample(SNUG_F32, 2, (int64_t[]){4, 4}, 8);
+    snug_tensor *points = sample(type, 2, (int64_t[]){ROWS, 3}, 8);
+    snug_tensor *normals = sample(type_named(normal_type), 2, (int64_t[]){ROWS, 3}, 8);
+    check(snug_transform_vertices_into(transform, points, normals, points, normals, NULL));
+}
+
 static snug_tensor *rows_for(snug_metric metric, snug_type type, int64_t count) {
     const int64_t length = snug_metric_dimensions(metric);
     return sample(type, 2, (int64_t[]){count, length ? length : 64}, 256);
@@ -145,10 +152,11 @@ int main(int argc, char **argv) {
     const struct {
         const char *name;
         void (*run)(snug_type type, const char *detail);
-    } jobs[] = {{"convert", convert},        {"quantize", quantize},      {"evaluate", evaluate},
-                {"select", select_lines},    {"vector", multiply_vector}, {"search", search},
-                {"matrix", multiply_matrix}, {"within", search_within},   {"deep", multiply_deep},
-                {"mixed", multiply_mixed}};
+    } jobs[] = {
+        {"convert", convert},        {"quantize", quantize},          {"evaluate", evaluate},
+        {"select", select_lines},    {"vector", multiply_vector},     {"search", search},
+        {"matrix", multiply_matrix}, {"within", search_within},       {"deep", multiply_deep},
+        {"mixed", multiply_mixed},   {"vertices", transform_vertices}};
     for (size_t i = 0; argc == 4 && i < sizeof jobs / sizeof *jobs; i++) {
         if (strcmp(argv[1], jobs[i].name) != 0) continue;
         check(snug_device_find("cuda:0", &device));

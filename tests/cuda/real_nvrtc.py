@@ -70,6 +70,8 @@ JOBS = [
     Job(("within", "f32", "l2")),
     Job(("quantize", "f32", "u8")),
     Job(("select", "f16", "0")),
+    Job(("vertices", "f32", "f16")),
+    general("vertices", "f32", "f16"),
     general("quantize", "f32", "u8"),
     general("select", "f16", "0"),
     general("vector", "q4_0", "exact"),
