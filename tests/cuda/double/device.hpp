@@ -192,7 +192,8 @@ BINARY(nextafter) OVERLOADS(fma, THREE, (x, y, z))
 // clang-format on
 
 static inline int ilogb(double x) { return __builtin_ilogb(x); }
-static inline float ldexp(float x, int power) { return __builtin_ldexpf(x, power); }
+static inline float ldexpf(float x, int power) { return __builtin_ldexpf(x, power); }
+static inline float ldexp(float x, int power) { return ldexpf(x, power); }
 static inline double ldexp(double x, int power) { return __builtin_ldexp(x, power); }
 template <class T> inline bool isnan(T x) { return __builtin_isnan(x); }
 template <class T> inline bool isinf(T x) { return __builtin_isinf(x); }
