@@ -33,7 +33,7 @@
 #include "snug/geometry/real.h"
 #endif
 
-#include "snug/geometry/wide.h"
+#include "snug/geometry/exact.h"
 
 #define SNUG_SCALAR int32_t
 #define SNUG_LETTER i

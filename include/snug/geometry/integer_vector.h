@@ -4,11 +4,11 @@
 
 #include "snug/geometry/components.h"
 
-SNUG_FOLDED bool SNUG_P(narrow)(const snug_wide *exact, SNUG_VEC *result) {
+SNUG_FOLDED bool SNUG_P(narrow)(const snug_exact *exact, SNUG_VEC *result) {
     SNUG_SCALAR narrowed[SNUG_N];
     SNUG_EACH(i) {
         int64_t value = 0;
-        if (!snug_wide_to_i64(exact[i], &value)) return false;
+        if (!snug_exact_to_i64(exact[i], &value)) return false;
         narrowed[i] = (SNUG_SCALAR)value;
         if (narrowed[i] != value) return false;
     }
@@ -47,15 +47,15 @@ SNUG_INLINE bool SNUG_V(absolute)(SNUG_VEC v, SNUG_VEC *result) {
 }
 
 SNUG_INLINE bool SNUG_V(multiply)(SNUG_VEC a, SNUG_VEC b, SNUG_VEC *result) {
-    snug_wide exact[SNUG_N];
-    SNUG_EACH(i) exact[i] = snug_wide_product(SNUG_V(at)(a, i), SNUG_V(at)(b, i));
+    snug_exact exact[SNUG_N];
+    SNUG_EACH(i) exact[i] = snug_exact_product(SNUG_V(at)(a, i), SNUG_V(at)(b, i));
     return SNUG_P(narrow)(exact, result);
 }
 
 SNUG_INLINE bool SNUG_V(dot)(SNUG_VEC a, SNUG_VEC b, int64_t *result) {
-    snug_wide sum = snug_wide_of(0);
-    SNUG_EACH(i) sum = snug_wide_add(sum, snug_wide_product(SNUG_V(at)(a, i), SNUG_V(at)(b, i)));
-    return snug_wide_to_i64(sum, result);
+    snug_exact sum = snug_exact_of(0);
+    SNUG_EACH(i) sum = snug_exact_add(sum, snug_exact_product(SNUG_V(at)(a, i), SNUG_V(at)(b, i)));
+    return snug_exact_to_i64(sum, result);
 }
 
 SNUG_INLINE bool SNUG_V(magnitude_squared)(SNUG_VEC v, int64_t *result) {
@@ -64,10 +64,10 @@ SNUG_INLINE bool SNUG_V(magnitude_squared)(SNUG_VEC v, int64_t *result) {
 
 #if SNUG_N == 3
 SNUG_INLINE bool SNUG_V(cross)(SNUG_VEC a, SNUG_VEC b, SNUG_VEC *result) {
-    const snug_wide exact[3] = {
-        snug_wide_subtract(snug_wide_product(a.y, b.z), snug_wide_product(a.z, b.y)),
-        snug_wide_subtract(snug_wide_product(a.z, b.x), snug_wide_product(a.x, b.z)),
-        snug_wide_subtract(snug_wide_product(a.x, b.y), snug_wide_product(a.y, b.x))};
+    const snug_exact exact[3] = {
+        snug_exact_subtract(snug_exact_product(a.y, b.z), snug_exact_product(a.z, b.y)),
+        snug_exact_subtract(snug_exact_product(a.z, b.x), snug_exact_product(a.x, b.z)),
+        snug_exact_subtract(snug_exact_product(a.x, b.y), snug_exact_product(a.y, b.x))};
     return SNUG_P(narrow)(exact, result);
 }
 #endif
@@ -77,17 +77,17 @@ SNUG_INLINE bool SNUG_V(cross)(SNUG_VEC a, SNUG_VEC b, SNUG_VEC *result) {
 /* ---- Real factors. The result is rounded once, to nearest even. A factor that is NaN, or 2^64
  * or more in magnitude, fails. ---- */
 
-SNUG_FOLDED snug_wide SNUG_P(fixed_at)(SNUG_VEC v, int i) {
-    return snug_wide_fixed(SNUG_V(at)(v, i));
+SNUG_FOLDED snug_exact SNUG_P(fixed_at)(SNUG_VEC v, int i) {
+    return snug_exact_fixed(SNUG_V(at)(v, i));
 }
 
 /* a + b factor. */
 SNUG_INLINE bool SNUG_V(add_scaled)(SNUG_VEC a, SNUG_VEC b, double factor, SNUG_VEC *result) {
-    if (!snug_wide_is_factor(factor)) return false;
-    snug_wide rounded[SNUG_N];
+    if (!snug_exact_is_factor(factor)) return false;
+    snug_exact rounded[SNUG_N];
     for (int i = 0; i < SNUG_N; i++) {
-        const snug_wide scaled = snug_wide_scale(SNUG_P(fixed_at)(b, i), factor);
-        rounded[i] = snug_wide_round(snug_wide_add(SNUG_P(fixed_at)(a, i), scaled));
+        const snug_exact scaled = snug_exact_scale(SNUG_P(fixed_at)(b, i), factor);
+        rounded[i] = snug_exact_round(snug_exact_add(SNUG_P(fixed_at)(a, i), scaled));
     }
     return SNUG_P(narrow)(rounded, result);
 }
@@ -100,12 +100,12 @@ SNUG_INLINE bool SNUG_V(scale)(SNUG_VEC v, double factor, SNUG_VEC *result) {
  * 2^-64 on the way. */
 SNUG_INLINE bool SNUG_V(bilerp)(SNUG_VEC a, SNUG_VEC b, SNUG_VEC c, SNUG_VEC d, double s, double t,
                                 SNUG_VEC *result) {
-    if (!snug_wide_is_factor(s) || !snug_wide_is_factor(t)) return false;
-    snug_wide rounded[SNUG_N];
+    if (!snug_exact_is_factor(s) || !snug_exact_is_factor(t)) return false;
+    snug_exact rounded[SNUG_N];
     for (int i = 0; i < SNUG_N; i++) {
-        const snug_wide ab = snug_wide_lerp(SNUG_P(fixed_at)(a, i), SNUG_P(fixed_at)(b, i), s);
-        const snug_wide cd = snug_wide_lerp(SNUG_P(fixed_at)(c, i), SNUG_P(fixed_at)(d, i), s);
-        rounded[i] = snug_wide_round(snug_wide_lerp(ab, cd, t));
+        const snug_exact ab = snug_exact_lerp(SNUG_P(fixed_at)(a, i), SNUG_P(fixed_at)(b, i), s);
+        const snug_exact cd = snug_exact_lerp(SNUG_P(fixed_at)(c, i), SNUG_P(fixed_at)(d, i), s);
+        rounded[i] = snug_exact_round(snug_exact_lerp(ab, cd, t));
     }
     return SNUG_P(narrow)(rounded, result);
 }

@@ -51,7 +51,7 @@ SNUG_FOLDED SNUG_P(minors) SNUG_P(minors_of)(SNUG_VEC a, SNUG_VEC b) {
 SNUG_FOLDED SNUG_VEC SNUG_P(cofactors_of)(SNUG_VEC v, SNUG_P(minors) pair) {
     const SNUG_VEC3 top = SNUG_V(xyz)(v);
     return SNUG_V(of_xyz)(SNUG_V3(add_scaled)(SNUG_V3(cross)(top, pair.lower), pair.upper, v.w),
-                          -SNUG_V3(dot)(top, pair.upper));
+                          SNUG_S(negate)(SNUG_V3(dot)(top, pair.upper)));
 }
 
 SNUG_FOLDED SNUG_P(expansion) SNUG_P(expand)(SNUG_MAT m) {

@@ -30,7 +30,7 @@ SNUG_FOLDED SNUG_QUAT SNUG_Q(scale)(SNUG_QUAT q, SNUG_SCALAR factor) {
     return SNUG_Q(of_vec4)(SNUG_V4(scale)(SNUG_Q(to_vec4)(q), factor));
 }
 
-SNUG_FOLDED SNUG_QUAT SNUG_Q(negate)(SNUG_QUAT q) { return SNUG_Q(of)(-q.x, -q.y, -q.z, -q.w); }
+SNUG_FOLDED SNUG_QUAT SNUG_Q(negate)(SNUG_QUAT q) { return SNUG_Q(subtract)(SNUG_Q(zero)(), q); }
 
 SNUG_FOLDED bool SNUG_Q(equal)(SNUG_QUAT a, SNUG_QUAT b) {
     return SNUG_V4(equal)(SNUG_Q(to_vec4)(a), SNUG_Q(to_vec4)(b));
@@ -64,16 +64,20 @@ SNUG_FOLDED SNUG_QUAT SNUG_Q(lerp)(SNUG_QUAT a, SNUG_QUAT b, SNUG_SCALAR t) {
 
 /* The product a b, which rotates by b first. */
 SNUG_FOLDED SNUG_QUAT SNUG_Q(multiply)(SNUG_QUAT a, SNUG_QUAT b) {
+    const SNUG_QUAT n = SNUG_Q(negate)(a);
     /* clang-format off */
-    const SNUG_MAT4 times_a = SNUG_M4(of)( a.w, -a.z,  a.y, a.x,
-                                           a.z,  a.w, -a.x, a.y,
-                                          -a.y,  a.x,  a.w, a.z,
-                                          -a.x, -a.y, -a.z, a.w);
+    const SNUG_MAT4 times_a = SNUG_M4(of)(a.w, n.z, a.y, a.x,
+                                          a.z, a.w, n.x, a.y,
+                                          n.y, a.x, a.w, a.z,
+                                          n.x, n.y, n.z, a.w);
     /* clang-format on */
     return SNUG_Q(of_vec4)(SNUG_M4(apply)(times_a, SNUG_Q(to_vec4)(b)));
 }
 
-SNUG_FOLDED SNUG_QUAT SNUG_Q(conjugate)(SNUG_QUAT q) { return SNUG_Q(of)(-q.x, -q.y, -q.z, q.w); }
+SNUG_FOLDED SNUG_QUAT SNUG_Q(conjugate)(SNUG_QUAT q) {
+    const SNUG_QUAT n = SNUG_Q(negate)(q);
+    return SNUG_Q(of)(n.x, n.y, n.z, q.w);
+}
 
 /* Fails for zero, and if the quaternion or its inverse is not finite. */
 SNUG_FOLDED bool SNUG_Q(invert)(SNUG_QUAT q, SNUG_QUAT *inverse) {
@@ -105,9 +109,10 @@ SNUG_FOLDED SNUG_MAT3 SNUG_Q(to_mat3)(SNUG_QUAT rotation) {
     const SNUG_SCALAR xx = SNUG_R(fma)(-q.y, s.y, SNUG_R(fma)(-q.z, s.z, 1)),
                       yy = SNUG_R(fma)(-q.z, s.z, SNUG_R(fma)(-q.x, s.x, 1)),
                       zz = SNUG_R(fma)(-q.x, s.x, SNUG_R(fma)(-q.y, s.y, 1));
-    return SNUG_M3(of)(xx, SNUG_R(fma)(-q.w, s.z, xy), SNUG_R(fma)(q.w, s.y, zx),
-                       SNUG_R(fma)(q.w, s.z, xy), yy, SNUG_R(fma)(-q.w, s.x, yz),
-                       SNUG_R(fma)(-q.w, s.y, zx), SNUG_R(fma)(q.w, s.x, yz), zz);
+    const SNUG_SCALAR minus_w = SNUG_S(negate)(q.w);
+    return SNUG_M3(of)(xx, SNUG_R(fma)(minus_w, s.z, xy), SNUG_R(fma)(q.w, s.y, zx),
+                       SNUG_R(fma)(q.w, s.z, xy), yy, SNUG_R(fma)(minus_w, s.x, yz),
+                       SNUG_R(fma)(minus_w, s.y, zx), SNUG_R(fma)(q.w, s.x, yz), zz);
 }
 
 SNUG_FOLDED SNUG_MAT4 SNUG_Q(to_mat4)(SNUG_QUAT q) {

@@ -4,7 +4,9 @@
 
 SNUG_FOLDED SNUG_SCALAR SNUG_S(add)(SNUG_SCALAR a, SNUG_SCALAR b) { return a + b; }
 SNUG_FOLDED SNUG_SCALAR SNUG_S(subtract)(SNUG_SCALAR a, SNUG_SCALAR b) { return a - b; }
-SNUG_FOLDED SNUG_SCALAR SNUG_S(negate)(SNUG_SCALAR a) { return -a; }
+
+/* Gives +0 for either zero. GCC folds a plain minus into an fma, which can change a zero's sign. */
+SNUG_FOLDED SNUG_SCALAR SNUG_S(negate)(SNUG_SCALAR a) { return 0 - a; }
 
 /* Adds +0, and so turns -0 into +0: compilers would turn an fma with -0 back into a product. */
 SNUG_FOLDED SNUG_SCALAR SNUG_S(multiply)(SNUG_SCALAR a, SNUG_SCALAR b) {
@@ -18,7 +20,7 @@ SNUG_FOLDED SNUG_SCALAR SNUG_S(minor)(SNUG_SCALAR a, SNUG_SCALAR b, SNUG_SCALAR 
 }
 
 SNUG_FOLDED SNUG_SCALAR SNUG_S(lerp)(SNUG_SCALAR a, SNUG_SCALAR b, SNUG_SCALAR t) {
-    const SNUG_SCALAR between = SNUG_R(fma)(t, b, SNUG_R(fma)(-t, a, a));
+    const SNUG_SCALAR between = SNUG_R(fma)(t, b, SNUG_R(fma)(SNUG_S(negate)(t), a, a));
     return a == b && t == t ? a : between;
 }
 

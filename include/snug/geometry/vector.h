@@ -129,7 +129,7 @@ SNUG_INLINE bool SNUG_V(orthonormalize)(const SNUG_VEC *vectors, int count, SNUG
         for (int pass = 0; pass < 2; pass++) {
             for (int j = 0; j < i; j++) {
                 const SNUG_SCALAR along = SNUG_V(dot)(rest, found[j]);
-                rest = SNUG_V(add_scaled)(rest, found[j], -along);
+                rest = SNUG_V(add_scaled)(rest, found[j], SNUG_S(negate)(along));
                 noise = SNUG_R(fma)(SNUG_R(abs)(along), doubt[j], noise);
             }
         }

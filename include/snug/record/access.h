@@ -28,6 +28,11 @@ SNUG_FOLDED uint8_t *snug_record_address(snug_field field) {
     return (uint8_t *)field.cursor->data + snug_field_byte_offset(field);
 }
 
+/* Whether the field's bytes are already an array of that type. */
+SNUG_FOLDED bool snug_record_is_array_of(snug_field field, snug_type type) {
+    return field.type == type && !field.options && !field.column_stride;
+}
+
 /* Entry i of the caller's array, as a code of its type. */
 SNUG_FOLDED uint64_t snug_record_take(snug_type type, const void *values, int64_t i) {
     uint32_t narrow = 0;
@@ -51,6 +56,11 @@ SNUG_FOLDED snug_status snug_record_read(snug_field field, int first, int count,
                                          void *values) {
     const snug_status status = snug_record_check(field, first, count, type, values);
     if (status != SNUG_OK) return status;
+    if (snug_record_is_array_of(field, type)) {
+        const size_t width = (size_t)snug_element_bits(type) / 8;
+        memcpy(values, snug_record_address(field) + width * (size_t)first, width * (size_t)count);
+        return SNUG_OK;
+    }
     const bool is_normalized = snug_record_has(field, SNUG_FIELD_NORMALIZED);
     uint64_t codes[16];
     for (int i = 0; i < count; i++) {
@@ -68,6 +78,11 @@ SNUG_FOLDED snug_status snug_record_write(snug_field field, int first, int count
     const snug_status status = snug_record_check(field, first, count, type, values);
     if (status != SNUG_OK) return status;
     if (field.cursor->read_only) return SNUG_ERROR_READ_ONLY;
+    if (snug_record_is_array_of(field, type)) {
+        const size_t width = (size_t)snug_element_bits(type) / 8;
+        memcpy(snug_record_address(field) + width * (size_t)first, values, width * (size_t)count);
+        return SNUG_OK;
+    }
     const bool is_normalized = snug_record_has(field, SNUG_FIELD_NORMALIZED);
     const bool may_clip = snug_record_has(field, SNUG_FIELD_CLAMPED);
     uint64_t codes[16];
@@ -84,7 +99,8 @@ SNUG_FOLDED snug_status snug_record_write(snug_field field, int first, int count
     return SNUG_OK;
 }
 
-/* Components from `first` on, to or from an array of a type of 32 or 64 bits. */
+/* Components from `first` on, to or from an array of a type of 32 or 64 bits. The array must not
+ * overlap the field. */
 SNUG_INLINE snug_status snug_field_read(snug_field field, int first, int count, snug_type type,
                                         void *values) {
     return snug_record_read(field, first, count, type, values);

@@ -98,11 +98,12 @@ SNUG_FOLDED snug_record_fit snug_record_real_to_integer(double value, snug_type 
 SNUG_FOLDED snug_record_fit snug_record_real_to_normalized(double value, snug_type type,
                                                            uint64_t *code) {
     const double highest = (double)snug_element_highest(type);
-    const double lowest = SNUG_IS_SIGNED(type) ? -highest : 0, whole = rint(value * highest);
+    const double lowest = SNUG_IS_SIGNED(type) ? -highest : 0;
+    const double scaled = value * highest, whole = rint(scaled);
     const uint64_t minus_one = snug_element_highest(type) + 2;
     *code = SNUG_IS_SIGNED(type) && whole <= lowest ? minus_one : snug_element_round(type, whole);
     if (value != value) return SNUG_RECORD_REFUSED;
-    return snug_record_fit_if(whole >= lowest && whole <= highest);
+    return snug_record_fit_if(scaled >= lowest - 0.5 && whole <= highest);
 }
 
 /* f16 and wider overflow to infinity, and so always fit. The narrower floats saturate. */
@@ -112,14 +113,14 @@ SNUG_FOLDED snug_record_fit snug_record_real_to_float(double value, snug_type ty
     if (snug_element_bits(type) > 8) return SNUG_RECORD_FITS;
     if (value != value)
         return snug_element_bits(type) == 8 ? SNUG_RECORD_FITS : SNUG_RECORD_REFUSED;
-    if (type == SNUG_E8M0 && value <= 0) {
+    if (type == SNUG_E8M0 && value < snug_element_to_f64(type, 0)) {
         *code = 0;
         return SNUG_RECORD_CLIPPED;
     }
     const uint64_t top = snug_element_from_f32(type, INFINITY);
     const double highest = snug_element_to_f64(type, top);
     const double step = highest - snug_element_to_f64(type, top - 1);
-    return snug_record_fit_if(fabs(value) - highest <= step / 2); /* exact, fused or not */
+    return snug_record_fit_if(fabs(value) - highest <= step / 2);
 }
 
 SNUG_FOLDED snug_record_fit snug_record_integer_to_integer(snug_type from, uint64_t given,
