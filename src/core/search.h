@@ -48,6 +48,10 @@ struct snug_found {
     snug_tensor *starts, *indices, *distances;
 };
 
+static inline bool snug_is_f32_or_f64(snug_type type) {
+    return type == SNUG_F32 || type == SNUG_F64;
+}
+
 /* Where a row's quaternion starts; -1 if it has none. */
 static inline int snug_quaternion_place(int metric) {
     if (metric == SNUG_SO3 || metric == SNUG_SO3_PSEUDO) return 0;

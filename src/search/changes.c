@@ -30,6 +30,7 @@ static void add_shard(snug_index *index, const snug_tensor *rows, int64_t count)
     index->shards[index->shard_count++] =
         (snug_shard){snug_tensor_retain(rows), index->rows, count};
     index->rows += count;
+    index->has_device_rows |= rows->buffer->device != &snug_host;
 }
 
 /* ---- The index's own rows ---- */
@@ -131,10 +132,13 @@ snug_status snug_index_append(snug_index *index, const snug_tensor *rows) {
     SNUG_NEED(index);
     SNUG_NEED(rows);
     SNUG_TRY(snug_index_check_rows(index, rows, "new rows"));
+    SNUG_TRY(snug_index_check_structure(index, snug_row_length(rows)));
+    const int64_t first = index->rows;
     SNUG_TRY(
         (snug_metric_is_pose(index->metric.metric) ? append_poses : append_shard)(index, rows));
     index->metric.dimensions = snug_row_length(rows);
     settle(index, rows);
+    snug_index_note_added(index, first);
     return SNUG_OK;
 }
 
@@ -169,6 +173,7 @@ snug_status snug_index_insert(snug_index *index, const double *row, int64_t *num
     SNUG_TRY(snug_index_need_dimensions(index));
     SNUG_TRY((takes_row_in_place(index) ? insert_in_place : insert_by_copy)(index, row));
     settle(index, NULL);
+    snug_index_note_added(index, index->rows - 1);
     if (number) *number = index->rows - 1;
     return SNUG_OK;
 }
@@ -194,5 +199,6 @@ snug_status snug_index_remove(snug_index *index, int64_t number) {
     index->removed = removed;
     removed[number / 8] |= 1 << number % 8;
     index->removed_count++;
+    snug_index_note_removed(index, number);
     return SNUG_OK;
 }

@@ -77,6 +77,7 @@ static snug_status set_up(snug_index *index, const snug_tensor *rows,
     if ((unsigned)index->structure > SNUG_STRUCTURE_TREE)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "there is no structure with number %d",
                          (int)index->structure);
+    SNUG_TRY(snug_index_check_structure(index, index->metric.dimensions));
     return rows ? snug_index_append(index, rows) : SNUG_OK;
 }
 
@@ -101,6 +102,7 @@ void snug_index_clear(snug_index *index) {
     snug_free(index->shards);
     snug_tensor_release(index->own);
     snug_free(index->removed);
+    snug_index_drop_tree(index);
     *index = (snug_index){.metric = index->metric,
                           .structure = index->structure,
                           .type = index->type,
@@ -112,12 +114,6 @@ void snug_index_release(snug_index *index) {
     snug_index_clear(index);
     snug_free((void *)index->metric.weights);
     snug_free(index);
-}
-
-snug_status snug_index_prepare(snug_index *index, const snug_run *run) {
-    SNUG_NEED(index);
-    (void)run;
-    return SNUG_OK;
 }
 
 /* ---- Asking ---- */
@@ -137,7 +133,7 @@ int64_t snug_index_bytes(const snug_index *index) {
     const int64_t joints = index->metric.weights ? 2 * index->metric.dimensions : 0;
     return (int64_t)sizeof *index + joints * (int64_t)sizeof(double) +
            index->shard_capacity * (int64_t)sizeof(snug_shard) + snug_tensor_bytes(index->own) +
-           index->earlier_own_bytes + index->removed_bytes;
+           index->earlier_own_bytes + index->removed_bytes + snug_index_tree_bytes(index);
 }
 
 bool snug_index_contains(const snug_index *index, int64_t number) {

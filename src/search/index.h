@@ -21,11 +21,13 @@ struct snug_index {
 
     uint8_t *removed; /* a bit for each row, as far as it reaches */
     int64_t removed_bytes, removed_count;
-};
+    bool has_device_rows;
 
-static inline bool snug_is_f32_or_f64(snug_type type) {
-    return type == SNUG_F32 || type == SNUG_F64;
-}
+    /* Searches that run at once may change these. */
+    snug_tree *_Atomic tree;
+    _Atomic int64_t scanning_cost;
+    atomic_bool is_building;
+};
 
 /* ---- metrics.c ---- */
 
@@ -69,6 +71,22 @@ snug_status snug_enter_rows(const snug_pose_metric *metric, const snug_tensor *r
 snug_status snug_enter_as_matrix(const snug_pose_metric *metric, const double *row,
                                  const char *role, int64_t number, snug_type type,
                                  snug_tensor **stored);
+
+/* ---- structure.c ---- */
+
+/* Whether the structure that was asked for can serve rows this long. */
+snug_status snug_index_check_structure(const snug_index *index, int64_t dimensions);
+
+/* After a change: the rows from `first` on are new, or this one is gone. */
+void snug_index_note_added(snug_index *index, int64_t first);
+void snug_index_note_removed(snug_index *index, int64_t number);
+void snug_index_drop_tree(snug_index *index);
+int64_t snug_index_tree_bytes(const snug_index *index);
+
+/* Gives a search the tree, if it can use one and there is one or should be. Building it takes the
+ * settled run's progress from 0 to *progress. */
+snug_status snug_index_offer_tree(const snug_index *index, snug_search *search, const snug_run *run,
+                                  double *progress);
 
 /* ---- request.c ---- */
 

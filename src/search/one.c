@@ -2,6 +2,8 @@
 #include "search/index.h"
 
 #include "core/error.h"
+#include "cpu/tree/seeker.h"
+#include "ops/devices.h"
 #include "ops/fetch.h"
 
 #include <inttypes.h>
@@ -14,6 +16,56 @@ typedef struct {
     int64_t *indices;
     double *distances;
 } one_request;
+
+/* ---- Straight to the tree, with nothing allocated ---- */
+
+enum { SPARE_PLACES = 256 }; /* in place of an array that the caller does not want */
+
+static bool is_plain(const one_request *request, const snug_search_options *options) {
+    const bool has_arrays = request->indices && request->distances;
+    const bool has_goal =
+        request->goal == SNUG_FIND_NEAREST ? request->places > 0 : !isnan(request->radius);
+    const snug_run *run = &options->run;
+    return has_goal && (has_arrays || request->places <= SPARE_PLACES) && !options->mask &&
+           !run->progress && (!run->device || run->device == &snug_host);
+}
+
+static snug_status enter_pose(const snug_index *index, const double *query, double *entered) {
+    if (index->type != SNUG_F32)
+        return snug_enter_row(&index->metric, query, "query", 0, SNUG_F64, entered);
+    float narrow[SNUG_MAX_AXES];
+    SNUG_TRY(snug_enter_row(&index->metric, query, "query", 0, SNUG_F32, narrow));
+    for (int64_t i = 0; i < index->metric.dimensions; i++) entered[i] = narrow[i];
+    return SNUG_OK;
+}
+
+static snug_status ask_tree(const one_request *request, const snug_index *index,
+                            const double *query, const snug_search_options *options,
+                            int64_t *count) {
+    snug_search search = {.goal = request->goal,
+                          .farthest_key = request->radius,
+                          .shards = index->shards,
+                          .shard_count = index->shard_count,
+                          .dimensions = index->metric.dimensions,
+                          .tree = index->tree};
+    SNUG_TRY(snug_index_aim(index, options, &search));
+    SNUG_TRY(snug_run_check(&options->run));
+    const bool is_pose = snug_metric_is_pose(search.metric);
+    double entered[SNUG_MAX_AXES], spare_keys[SPARE_PLACES];
+    int64_t spare_rows[SPARE_PLACES];
+    if (is_pose) SNUG_TRY(enter_pose(index, query, entered));
+    snug_seeker seeker;
+    snug_seeker_init(&seeker, &search);
+    seeker.list =
+        (snug_shortlist){request->indices ? request->indices : spare_rows,
+                         request->distances ? request->distances : spare_keys, request->places, 0};
+    SNUG_TRY(snug_seek(&seeker, is_pose ? entered : query));
+    *count = request->goal == SNUG_FIND_WITHIN ? seeker.list.met
+                                               : snug_min(seeker.list.met, request->places);
+    return SNUG_OK;
+}
+
+/* ---- As a batch of one ---- */
 
 static snug_status count_found(const snug_tensor *indices, int64_t *count) {
     int64_t low = 0, high = indices->count; /* the padding comes last */
@@ -63,6 +115,8 @@ static snug_status ask_as_batch(const one_request *request, const snug_index *in
     return status;
 }
 
+/* ---- Either way ---- */
+
 static snug_status ask(const one_request *request, const snug_index *index, const double *query,
                        const snug_search_options *options, int64_t *found) {
     if (found) *found = 0;
@@ -75,8 +129,11 @@ static snug_status ask(const one_request *request, const snug_index *index, cons
                          is_nearest ? "k" : "the capacity", request->places);
     SNUG_TRY(snug_index_need_dimensions(index));
     int64_t count = 0;
-    SNUG_TRY(
-        ask_as_batch(request, index, query, options ? *options : (snug_search_options){0}, &count));
+    static const snug_search_options defaults;
+    if (!options) options = &defaults;
+    SNUG_TRY(index->tree && is_plain(request, options)
+                 ? ask_tree(request, index, query, options, &count)
+                 : ask_as_batch(request, index, query, *options, &count));
     for (int64_t i = count; is_nearest && i < request->places; i++) {
         if (request->indices) request->indices[i] = -1;
         if (request->distances) request->distances[i] = INFINITY;

@@ -15,6 +15,7 @@
 typedef struct {
     snug_search search;
     snug_run run;
+    double progress; /* made before the back end starts */
     snug_tensor *queries, *allowed;
     int64_t *candidates;
     snug_shard *first_shards;
@@ -159,16 +160,17 @@ static snug_status take_arguments(search_request *request, const snug_index *ind
     SNUG_TRY(take_queries(request, index, queries));
     SNUG_TRY(settle_device(request, index, chosen.mask, candidates));
     if (chosen.mask) SNUG_TRY(take_mask(request, index, chosen.mask));
-    if (index->removed_count > 0) SNUG_TRY(forbid_removed(request, index));
     if (snug_metric_is_pose(index->metric.metric)) SNUG_TRY(enter_poses(request, index));
     SNUG_TRY(take_shards(request, index));
     snug_search *search = &request->search;
     search->dimensions = search->pose.dimensions = snug_row_length(request->queries);
     search->queries = request->queries;
     search->query_count = request->queries->layout.shape[0];
-    search->allowed = snug_tensor_data(request->allowed);
     if (candidates) SNUG_TRY(take_candidates(request, index, candidates));
-    return snug_choose_packing(search);
+    SNUG_TRY(snug_index_offer_tree(index, search, &request->run, &request->progress));
+    if (index->removed_count > 0 && !search->tree) SNUG_TRY(forbid_removed(request, index));
+    search->allowed = snug_tensor_data(request->allowed);
+    return search->tree ? SNUG_OK : snug_choose_packing(search);
 }
 
 /* `aim` has a goal, a k and a farthest key. After a failure, nothing is found. */
@@ -178,9 +180,10 @@ static snug_status find(snug_search aim, const snug_index *index, const snug_ten
     search_request request = {.search = aim};
     snug_found made = {0};
     snug_status status = take_arguments(&request, index, queries, candidates, options);
+    snug_stage stage;
+    const snug_run *run = snug_stage_init(&stage, &request.run, request.progress, 1);
     if (status == SNUG_OK)
-        status =
-            snug_backend_for(&request.run, queries)->search(&request.search, &request.run, &made);
+        status = snug_backend_for(run, queries)->search(&request.search, run, &made);
     snug_tensor_release(request.queries);
     snug_tensor_release(request.allowed);
     snug_free(request.candidates);

@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "cpu/search/collector.h"
 #include "cpu/search/neighbours.h"
+#include "cpu/tree/seeker.h"
 
 #include <math.h>
 
@@ -46,6 +47,9 @@ snug_status snug_collect_nearest(const snug_search *search, const snug_run *run,
         nearest.keys[i] = INFINITY;
     }
     if (nearest.fillable == 0) return SNUG_OK;
+    if (search->tree)
+        return snug_seek_nearest(
+            search, run, (snug_neighbours){nearest.rows, nearest.keys, found->indices->count});
     snug_query_locks_init(&nearest.locks);
     const snug_status status = snug_collect(search, &nearest.collector, run, SNUG_SCAN_SHARE);
     snug_query_locks_free(&nearest.locks);

@@ -23,7 +23,26 @@ void snug_neighbours_offer(snug_neighbours heap, int64_t row, double key) {
     if (snug_is_nearer(key, row, heap.keys[0], heap.rows[0])) sift_down(heap, 0, row, key);
 }
 
-/* ---- Sorting ---- */
+void snug_neighbours_heapify(snug_neighbours list) {
+    for (int64_t place = list.count / 2 - 1; place >= 0; place--)
+        sift_down(list, place, list.rows[place], list.keys[place]);
+}
+
+/* ---- Heapsort, which needs no memory and is easily interrupted ---- */
+
+/* Moves the farthest entry to the last place, which leaves the heap. */
+static void retire_farthest(snug_neighbours *heap) {
+    const int64_t last = --heap->count, farthest_row = heap->rows[0];
+    const double farthest_key = heap->keys[0];
+    sift_down(*heap, 0, heap->rows[last], heap->keys[last]);
+    heap->rows[last] = farthest_row;
+    heap->keys[last] = farthest_key;
+}
+
+void snug_neighbours_sort(snug_neighbours list) {
+    snug_neighbours_heapify(list);
+    while (list.count > 0) retire_farthest(&list);
+}
 
 enum { TASK_ENTRIES = 1 << 14 };
 
@@ -34,16 +53,12 @@ typedef struct {
     int64_t task_queries;
 } sort_job;
 
-/* Heapsort, which needs no memory and is easily interrupted. */
 static snug_status sort_list(snug_neighbours list, snug_metric metric, const snug_worker *worker) {
-    for (int64_t place = list.count / 2 - 1; place >= 0; place--)
-        sift_down(list, place, list.rows[place], list.keys[place]);
+    snug_neighbours_heapify(list);
     for (int64_t unreported = 1; list.count > 0; unreported++) {
-        const int64_t last = --list.count, farthest_row = list.rows[0];
-        const double farthest_key = list.keys[0];
-        sift_down(list, 0, list.rows[last], list.keys[last]);
-        list.rows[last] = farthest_row;
-        list.keys[last] = farthest_row < 0 ? farthest_key : snug_flip_key(metric, farthest_key);
+        retire_farthest(&list);
+        const int64_t last = list.count;
+        if (list.rows[last] >= 0) list.keys[last] = snug_flip_key(metric, list.keys[last]);
         if (last % TASK_ENTRIES != 0) continue;
         SNUG_TRY(snug_advance(worker, unreported));
         unreported = 0;

@@ -16,6 +16,10 @@ typedef struct {
 /* As a heap, the list has its farthest entry first. This puts a nearer one in its place. */
 void snug_neighbours_offer(snug_neighbours heap, int64_t row, double key);
 
+void snug_neighbours_heapify(snug_neighbours list);
+/* Nearest first. */
+void snug_neighbours_sort(snug_neighbours list);
+
 /* The share of a call's progress that comes before the sorting. */
 #define SNUG_SCAN_SHARE 0.9
 

@@ -21,6 +21,11 @@ snug_status snug_scanner_init(snug_scanner *scanner, const snug_scan_plan *plan)
     scanner->limits = snug_alloc(queries, sizeof(double));
     scanner->rows = snug_alloc(rows, sizeof(snug_listed_row));
     if (!scanner->limits || !scanner->rows) return SNUG_ERROR_MEMORY;
+    if (plan->method == SNUG_BY_CHART) {
+        scanner->probes = snug_alloc(queries, sizeof(snug_probe));
+        scanner->leaf = snug_alloc_aligned(snug_leaf_bytes(plan->chart.axes), 1);
+        if (!scanner->probes || !scanner->leaf) return SNUG_ERROR_MEMORY;
+    }
     if (!is_screened(plan)) return SNUG_OK;
 
     SNUG_TRY(snug_packer_init(&scanner->packer, &plan->screen));
@@ -49,6 +54,8 @@ void snug_scanner_free(snug_scanner *scanner) {
     snug_free(scanner->row_terms);
     snug_free(scanner->row_summaries);
     snug_free_aligned(scanner->row_words);
+    snug_free(scanner->probes);
+    snug_free_aligned(scanner->leaf);
 }
 
 /* ---- Queries. `query` counts within the block. ---- */
@@ -78,12 +85,22 @@ static void pack_query(snug_scanner *scanner, int64_t query) {
     screen->kernels->matmul.transpose_32(words, screen->stride, 1, screen->words, column, width);
 }
 
+static void place_query(snug_scanner *scanner, int64_t query) {
+    const snug_search *search = scanner->plan->screen.search;
+    double values[SNUG_MAX_AXES];
+    snug_read_f64(search->queries, (scanner->first_query + query) * search->dimensions,
+                  search->dimensions, values);
+    snug_probe_init(&scanner->probes[query], &scanner->plan->chart, search->metric, values, 0);
+}
+
 void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64_t queries) {
     const snug_scan_plan *plan = scanner->plan;
     scanner->first_query = first_query;
     scanner->queries = queries;
     for (int64_t query = 0; query < queries; query++)
         scanner->limits[query] = plan->screen.search->farthest_key;
+    for (int64_t query = 0; query < queries && plan->method == SNUG_BY_CHART; query++)
+        place_query(scanner, query);
     if (!is_screened(plan)) return;
     snug_packer_centre_on(&scanner->packer, first_query, queries);
     for (int64_t query = 0; query < queries; query++) pack_query(scanner, query);
@@ -234,6 +251,28 @@ static snug_status meet_by_stream(snug_scanner *scanner, int64_t count) {
     return SNUG_OK;
 }
 
+static snug_status meet_by_chart(snug_scanner *scanner, int64_t count) {
+    if (count == 0) return SNUG_OK;
+    const snug_scan_plan *plan = scanner->plan;
+    snug_entry_word words[SNUG_LEAF_ROWS * SNUG_MAX_ENTRY_WORDS];
+    snug_entries entries = {words, 0, plan->chart.axes};
+    float blur = 0;
+    for (int64_t slot = 0; slot < count; slot++)
+        snug_entries_add(&entries, &plan->chart, &plan->rows, scanner->rows[slot].number, &blur);
+    snug_leaf_fill(scanner->leaf, &plan->chart, entries, &(snug_bounds){0});
+    scanner->leaf->error += blur;
+    for (int64_t query = 0; query < scanner->queries; query++) {
+        const snug_probe *probe = &scanner->probes[query];
+        uint64_t survivors = plan->screen.kernels->poses.screen(
+            probe, scanner->leaf, snug_probe_reach(probe, scanner->limits[query]));
+        for (; survivors; survivors &= survivors - 1) {
+            const snug_listed_row *row = &scanner->rows[__builtin_ctzll(survivors)];
+            SNUG_TRY(score(scanner, query, row->shard, row->number));
+        }
+    }
+    return SNUG_OK;
+}
+
 static snug_status meet_unscreened(snug_scanner *scanner, int64_t count) {
     for (int64_t query = 0; query < scanner->queries; query++)
         for (const snug_listed_row *row = scanner->rows; row < scanner->rows + count; row++)
@@ -259,6 +298,7 @@ snug_status snug_scan(snug_scanner *scanner, int64_t from, int64_t to, const snu
     static snug_status (*const meet[])(snug_scanner *,
                                        int64_t) = {[SNUG_BY_TILES] = meet_by_tiles,
                                                    [SNUG_BY_STREAM] = meet_by_stream,
+                                                   [SNUG_BY_CHART] = meet_by_chart,
                                                    [SNUG_UNSCREENED] = meet_unscreened};
     const snug_scan_method method = scanner->plan->method;
     if (method == SNUG_BY_CANDIDATES) return scan_candidates(scanner, from, to, worker);

@@ -6,10 +6,12 @@
 #include "cpu/search/collector.h"
 #include "cpu/search/distance.h"
 #include "cpu/search/pack.h"
+#include "cpu/tree/leaf.h"
 
 typedef enum {
     SNUG_BY_TILES,     /* screened as a matrix product: for many queries */
     SNUG_BY_STREAM,    /* screened as the rows come from memory: for a few */
+    SNUG_BY_CHART,     /* poses are packed and screened as a tree's leaves are */
     SNUG_UNSCREENED,   /* every pair is scored */
     SNUG_BY_CANDIDATES /* each query's own rows are scored */
 } snug_scan_method;
@@ -20,6 +22,8 @@ typedef struct {
     snug_scan_method method;
     int64_t block_queries; /* packed at once; under SNUG_BY_TILES, whole panels */
     int64_t block_rows;    /* packed at once; under SNUG_BY_TILES, whole tiles */
+    snug_chart chart;      /* these two under SNUG_BY_CHART */
+    snug_row_reader rows;
 } snug_scan_plan;
 
 typedef struct {
@@ -40,6 +44,8 @@ typedef struct {
     snug_summary *row_summaries;
     snug_row_terms *row_terms;
     int32_t *row_words;
+    snug_probe *probes;
+    snug_leaf *leaf;
 } snug_scanner;
 
 /* A zeroed scanner, or one whose set-up failed, can be freed. */

@@ -6,6 +6,7 @@
 #include "core/memory.h"
 #include "core/stage.h"
 #include "cpu/search/scan.h"
+#include "cpu/tree/seeker.h"
 
 #include <math.h>
 
@@ -31,6 +32,9 @@ typedef struct {
 static snug_scan_method choose_method(const snug_screen *screen) {
     const snug_search *search = screen->search;
     if (search->candidates) return SNUG_BY_CANDIDATES;
+    if (snug_metric_is_pose(search->metric) && !snug_search_wants_all(search) &&
+        snug_chart_serves(search->metric, search->dimensions))
+        return SNUG_BY_CHART;
     if (!screen->product || (snug_search_wants_all(search) && !search->sums_are_exact))
         return SNUG_UNSCREENED;
     const int64_t width = screen->product->queries;
@@ -61,6 +65,9 @@ static void size_blocks(search_job *job, int workers) {
         most_queries = fitting(query_bytes, row_bytes, 1, SNUG_MAX_TILE_QUERIES);
         plan->block_rows =
             fitting(STREAMED_ROW_BYTES, plan->screen.row_bytes, 1, SNUG_MAX_STREAM_ROWS);
+    } else if (plan->method == SNUG_BY_CHART) {
+        most_queries = MAX_BLOCK_QUERIES / 4;
+        plan->block_rows = SNUG_LEAF_ROWS;
     }
 
     /* Cutting the rows comes first, since each block of queries packs all the rows again. */
@@ -92,19 +99,25 @@ snug_status snug_collect(const snug_search *search, snug_collector *collector, c
                          double share) {
     search_job job = {.plan.collector = collector, .span = snug_search_span(search)};
     if (job.span == 0 || search->row_count == 0 || search->query_count == 0) return SNUG_OK;
+    snug_stage stage;
+    run = snug_stage_init(&stage, run, 0, share);
+    if (search->tree) return snug_seek_into(search, collector, run);
     const double pairs = (double)job.span * (double)search->query_count;
     const double useful = pairs * (double)(search->dimensions + 16) / MIN_THREAD_WORK;
     const int workers = snug_worker_count(run, (int64_t)fmin(useful, SNUG_MAX_WORKERS));
     job.plan.screen = snug_screen_plan(search);
     job.plan.method = choose_method(&job.plan.screen);
+    if (job.plan.method == SNUG_BY_CHART) {
+        job.plan.rows = snug_row_reader_of(search->shards, search->shard_count, search->dimensions);
+        snug_chart_fit(&job.plan.chart, &search->pose, &job.plan.rows, search->row_count);
+    }
     size_blocks(&job, workers);
 
     job.scanners = snug_alloc(workers, sizeof(snug_scanner));
     if (!job.scanners) return SNUG_ERROR_MEMORY;
     const int64_t blocks = snug_divide_up(search->query_count, job.plan.block_queries);
     const snug_work work = {search_task, &job, blocks * job.row_parts, workers, pairs};
-    snug_stage stage;
-    const snug_status status = snug_parallel(&work, snug_stage_init(&stage, run, 0, share));
+    const snug_status status = snug_parallel(&work, run);
     for (int i = 0; i < workers; i++) snug_scanner_free(&job.scanners[i]);
     snug_free(job.scanners);
     return status;
