@@ -1,6 +1,11 @@
 # The C++ compiler is run as a command, so that the project needs none and it sees no C flags.
+find_program(SNUG_CXX c++)
+find_library(SNUG_OMPL_LIBRARY ompl)
+find_path(SNUG_OMPL_INCLUDE ompl/config.h PATH_SUFFIXES ompl-1.5 ompl-1.6 ompl-1.7 ompl-2.0)
+find_path(SNUG_EIGEN_INCLUDE Eigen/Core PATH_SUFFIXES eigen3)
 find_path(SNUG_NANOFLANN_INCLUDE nanoflann.hpp)
-if(NOT (TARGET ompl_planner_example AND SNUG_NANOFLANN_INCLUDE))
+if(NOT (SNUG_CXX AND SNUG_OMPL_LIBRARY AND SNUG_OMPL_INCLUDE AND SNUG_EIGEN_INCLUDE
+        AND SNUG_NANOFLANN_INCLUDE))
   message(STATUS "bench/poses.py needs C++, OMPL and nanoflann (libompl-dev, libnanoflann-dev)")
   return()
 endif()
