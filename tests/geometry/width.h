@@ -50,7 +50,7 @@ SNUG_INLINE SNUG_GLOBAL ENTRY *OWN(quaternions)(const SNUG_SCALAR *in, SNUG_GLOB
     return out;
 }
 
-SNUG_INLINE void OWN(transforms)(const SNUG_SCALAR *in, SNUG_GLOBAL ENTRY *out) {
+SNUG_INLINE SNUG_GLOBAL ENTRY *OWN(transforms)(const SNUG_SCALAR *in, SNUG_GLOBAL ENTRY *out) {
     const SNUG_MAT4 b = SNUG_M4(of_array)(in + 16);
     const SNUG_VEC3 p = SNUG_V3(of_array)(in + 8);
     SNUG_MAT3 result;
@@ -61,6 +61,7 @@ SNUG_INLINE void OWN(transforms)(const SNUG_SCALAR *in, SNUG_GLOBAL ENTRY *out) 
     PUT(OWN(put_vector_3), SNUG_M4(apply_direction), b, p);
     PUT(OWN(put_vector_3), SNUG_M4(project_point), b, p);
     TRY(OWN(put_matrix_3), result, OWN(untouched_3)(), SNUG_M4(for_normals), b);
+    return out;
 }
 #endif
 

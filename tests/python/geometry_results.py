@@ -80,7 +80,7 @@ def of_vectors(letter, *vectors, s=0, t=0):
 
 
 def integer_rows(letter, count):
-    """Integers of every size and at the limits, under factors that are ordinary, ties and absurd."""
+    """Integers of every size and at the limits, under ordinary, tying and absurd factors."""
     random, bits = np.random.default_rng(3), {"i": 32, "l": 64}[letter]
     lowest, highest = -(2 ** (bits - 1)), 2 ** (bits - 1) - 1
     a = random.integers(lowest, highest, (count, 4, 4)) >> random.integers(0, bits, (count, 1, 4))

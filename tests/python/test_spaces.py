@@ -63,15 +63,20 @@ def test_spaces_compile_as_cpp_without_a_warning():
     compile_with("clang++", "-fsyntax-only", SOURCES / "spaces.c")
 
 
-def test_spaces_leave_no_trace_in_the_machine_code(tmp_path):
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_spaces_add_nothing_to_the_machine_code(compiler, tmp_path):
     def assembly(tags, product):
         source = tmp_path / "job.c"
         source.write_text('#include "spaces.h"\n' + JOB.format(**tags, product=product))
-        return compile_with("clang", "-O2", "-march=native", f"-I{SOURCES}", "-S", "-o-", source)
+        return compile_with(compiler, "-O2", "-march=native", f"-I{SOURCES}", "-S", "-o-", source)
 
     tagged = assembly({tag: tag for tag in TAGS}, "via_world")
     assert "job:" in tagged
-    assert tagged == assembly(dict.fromkeys(TAGS, "snug"), "multiply")
+    plain = assembly(dict.fromkeys(TAGS, "snug"), "multiply")
+    if compiler == "clang":
+        assert tagged == plain
+    else:  # GCC picks other registers, and so a few other moves
+        assert tagged.count("\n") <= 1.05 * plain.count("\n")
 
 
 def test_nvcc_compiles_fields_and_spaces(tmp_path):

@@ -128,12 +128,14 @@ SNUG_FOLDED SNUG_VEC4 SNUG_S(choose)(bool first, SNUG_VEC4 a, SNUG_VEC4 b) {
     return SNUG_V4(of)(first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z, first ? a.w : b.w);
 }
 
-/* The unit quaternion with w >= 0 of a rotation matrix. Take out any scale first, by
- * orthonormalising the columns. */
+/* The unit quaternion with w >= 0 of a rotation, whose columns may be scaled. NaN for a matrix that
+ * mirrors, flattens or badly shears: its unit columns must span a volume of over 0.9. */
 SNUG_FOLDED SNUG_QUAT SNUG_Q(of_mat3)(SNUG_MAT3 m) {
+    const SNUG_VEC3 a = SNUG_V3(normalize)(m.column[0]), b = SNUG_V3(normalize)(m.column[1]),
+                    c = SNUG_V3(normalize)(m.column[2]);
+    const bool is_rotation = SNUG_V3(dot)(a, SNUG_V3(cross)(b, c)) > 0.9f;
     /* Each of these is the quaternion times four times one of its components. The one with the
      * largest such component has lost the least. */
-    const SNUG_VEC3 a = m.column[0], b = m.column[1], c = m.column[2];
     const SNUG_VEC4 by_x = SNUG_V4(of)(1 + a.x - b.y - c.z, a.y + b.x, c.x + a.z, b.z - c.y),
                     by_y = SNUG_V4(of)(by_x.y, 1 - a.x + b.y - c.z, b.z + c.y, c.x - a.z),
                     by_z = SNUG_V4(of)(by_x.z, by_y.z, 1 - a.x - b.y + c.z, a.y - b.x),
@@ -141,7 +143,9 @@ SNUG_FOLDED SNUG_QUAT SNUG_Q(of_mat3)(SNUG_MAT3 m) {
     const bool is_xy = SNUG_R(greater)(by_x.x, by_y.y) > SNUG_R(greater)(by_z.z, by_w.w);
     const SNUG_VEC4 best = SNUG_S(choose)(is_xy, SNUG_S(choose)(by_x.x > by_y.y, by_x, by_y),
                                           SNUG_S(choose)(by_z.z > by_w.w, by_z, by_w));
-    return SNUG_Q(of_vec4)(SNUG_V4(normalize)(SNUG_V4(scale)(best, best.w < 0 ? -1.0f : 1.0f)));
+    const SNUG_SCALAR sign = best.w < 0 ? -1.0f : 1.0f;
+    return SNUG_Q(of_vec4)(
+        SNUG_V4(normalize)(SNUG_V4(scale)(best, is_rotation ? sign : SNUG_NO_COMPONENT)));
 }
 
 SNUG_FOLDED SNUG_QUAT SNUG_Q(of_mat4)(SNUG_MAT4 m) { return SNUG_Q(of_mat3)(SNUG_M4(linear)(m)); }

@@ -18,7 +18,7 @@ SNUG_FOLDED snug_status snug_record_check(snug_field field, int first, int count
     const int64_t size = snug_field_size(field);
     const bool is_offered =
         SNUG_IS_ELEMENT(type) && (snug_element_bits(type) == 32 || snug_element_bits(type) == 64);
-    if (!size || !values || !is_offered) return SNUG_ERROR_ARGUMENT;
+    if (!field.cursor || !size || !values || !is_offered) return SNUG_ERROR_ARGUMENT;
     if (!snug_record_has_components(field, first, count)) return SNUG_ERROR_SHAPE;
     const int64_t start = snug_field_byte_offset(field);
     return start >= 0 && start <= field.cursor->bytes - size ? SNUG_OK : SNUG_ERROR_BOUNDS;

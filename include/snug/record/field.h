@@ -169,7 +169,7 @@ SNUG_FOLDED int64_t snug_field_size(snug_field field) {
 /* The records whose value lies in the buffer. The last need not have a whole stride. */
 SNUG_FOLDED int64_t snug_field_records(snug_field field) {
     const int64_t size = snug_field_size(field);
-    if (!size || field.offset > field.cursor->bytes - size) return 0;
+    if (!field.cursor || !size || field.offset > field.cursor->bytes - size) return 0;
     const int64_t after_first = field.cursor->bytes - size - field.offset;
     return field.cursor->stride ? 1 + after_first / field.cursor->stride : 1;
 }

@@ -52,7 +52,7 @@ static inline snug_status snug_record_view(snug_field field, const snug_layout *
 
 static inline snug_status snug_record_check_view(snug_field field, snug_tensor **tensor) {
     if (tensor) *tensor = NULL;
-    if (!tensor || snug_field_problem(field)) return SNUG_ERROR_ARGUMENT;
+    if (!tensor || !field.cursor || snug_field_problem(field)) return SNUG_ERROR_ARGUMENT;
     return field.cursor->bytes > INT64_MAX / 8 ? SNUG_ERROR_BOUNDS : SNUG_OK;
 }
 
