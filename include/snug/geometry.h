@@ -33,7 +33,7 @@
 #include "snug/geometry/real.h"
 #endif
 
-#include "snug/geometry/exact.h"
+#include "snug/geometry/int320.h"
 
 #define SNUG_SCALAR int32_t
 #define SNUG_LETTER i

@@ -4,11 +4,11 @@
 
 #include "snug/geometry/components.h"
 
-SNUG_FOLDED bool SNUG_P(narrow)(const snug_exact *exact, SNUG_VEC *result) {
+SNUG_FOLDED bool SNUG_P(narrow)(const snug_int320 *exact, SNUG_VEC *result) {
     SNUG_SCALAR narrowed[SNUG_N];
     SNUG_EACH(i) {
         int64_t value = 0;
-        if (!snug_exact_to_i64(exact[i], &value)) return false;
+        if (!snug_int320_to_i64(exact[i], &value)) return false;
         narrowed[i] = (SNUG_SCALAR)value;
         if (narrowed[i] != value) return false;
     }
@@ -47,15 +47,16 @@ SNUG_INLINE bool SNUG_V(absolute)(SNUG_VEC v, SNUG_VEC *result) {
 }
 
 SNUG_INLINE bool SNUG_V(multiply)(SNUG_VEC a, SNUG_VEC b, SNUG_VEC *result) {
-    snug_exact exact[SNUG_N];
-    SNUG_EACH(i) exact[i] = snug_exact_product(SNUG_V(at)(a, i), SNUG_V(at)(b, i));
+    snug_int320 exact[SNUG_N];
+    SNUG_EACH(i) exact[i] = snug_int320_product(SNUG_V(at)(a, i), SNUG_V(at)(b, i));
     return SNUG_P(narrow)(exact, result);
 }
 
 SNUG_INLINE bool SNUG_V(dot)(SNUG_VEC a, SNUG_VEC b, int64_t *result) {
-    snug_exact sum = snug_exact_of(0);
-    SNUG_EACH(i) sum = snug_exact_add(sum, snug_exact_product(SNUG_V(at)(a, i), SNUG_V(at)(b, i)));
-    return snug_exact_to_i64(sum, result);
+    snug_int320 sum = snug_int320_of(0);
+    SNUG_EACH(i)
+    sum = snug_int320_add(sum, snug_int320_product(SNUG_V(at)(a, i), SNUG_V(at)(b, i)));
+    return snug_int320_to_i64(sum, result);
 }
 
 SNUG_INLINE bool SNUG_V(magnitude_squared)(SNUG_VEC v, int64_t *result) {
@@ -64,10 +65,10 @@ SNUG_INLINE bool SNUG_V(magnitude_squared)(SNUG_VEC v, int64_t *result) {
 
 #if SNUG_N == 3
 SNUG_INLINE bool SNUG_V(cross)(SNUG_VEC a, SNUG_VEC b, SNUG_VEC *result) {
-    const snug_exact exact[3] = {
-        snug_exact_subtract(snug_exact_product(a.y, b.z), snug_exact_product(a.z, b.y)),
-        snug_exact_subtract(snug_exact_product(a.z, b.x), snug_exact_product(a.x, b.z)),
-        snug_exact_subtract(snug_exact_product(a.x, b.y), snug_exact_product(a.y, b.x))};
+    const snug_int320 exact[3] = {
+        snug_int320_subtract(snug_int320_product(a.y, b.z), snug_int320_product(a.z, b.y)),
+        snug_int320_subtract(snug_int320_product(a.z, b.x), snug_int320_product(a.x, b.z)),
+        snug_int320_subtract(snug_int320_product(a.x, b.y), snug_int320_product(a.y, b.x))};
     return SNUG_P(narrow)(exact, result);
 }
 #endif
@@ -77,17 +78,17 @@ SNUG_INLINE bool SNUG_V(cross)(SNUG_VEC a, SNUG_VEC b, SNUG_VEC *result) {
 /* ---- Real factors. The result is rounded once, to nearest even. A factor that is NaN, or 2^64
  * or more in magnitude, fails. ---- */
 
-SNUG_FOLDED snug_exact SNUG_P(fixed_at)(SNUG_VEC v, int i) {
-    return snug_exact_fixed(SNUG_V(at)(v, i));
+SNUG_FOLDED snug_int320 SNUG_P(fixed_at)(SNUG_VEC v, int i) {
+    return snug_int320_fixed(SNUG_V(at)(v, i));
 }
 
 /* a + b factor. */
 SNUG_INLINE bool SNUG_V(add_scaled)(SNUG_VEC a, SNUG_VEC b, double factor, SNUG_VEC *result) {
-    if (!snug_exact_is_factor(factor)) return false;
-    snug_exact rounded[SNUG_N];
+    if (!snug_int320_is_factor(factor)) return false;
+    snug_int320 rounded[SNUG_N];
     for (int i = 0; i < SNUG_N; i++) {
-        const snug_exact scaled = snug_exact_scale(SNUG_P(fixed_at)(b, i), factor);
-        rounded[i] = snug_exact_round(snug_exact_add(SNUG_P(fixed_at)(a, i), scaled));
+        const snug_int320 scaled = snug_int320_scale(SNUG_P(fixed_at)(b, i), factor);
+        rounded[i] = snug_int320_round(snug_int320_add(SNUG_P(fixed_at)(a, i), scaled));
     }
     return SNUG_P(narrow)(rounded, result);
 }
@@ -100,12 +101,12 @@ SNUG_INLINE bool SNUG_V(scale)(SNUG_VEC v, double factor, SNUG_VEC *result) {
  * 2^-64 on the way. */
 SNUG_INLINE bool SNUG_V(bilerp)(SNUG_VEC a, SNUG_VEC b, SNUG_VEC c, SNUG_VEC d, double s, double t,
                                 SNUG_VEC *result) {
-    if (!snug_exact_is_factor(s) || !snug_exact_is_factor(t)) return false;
-    snug_exact rounded[SNUG_N];
+    if (!snug_int320_is_factor(s) || !snug_int320_is_factor(t)) return false;
+    snug_int320 rounded[SNUG_N];
     for (int i = 0; i < SNUG_N; i++) {
-        const snug_exact ab = snug_exact_lerp(SNUG_P(fixed_at)(a, i), SNUG_P(fixed_at)(b, i), s);
-        const snug_exact cd = snug_exact_lerp(SNUG_P(fixed_at)(c, i), SNUG_P(fixed_at)(d, i), s);
-        rounded[i] = snug_exact_round(snug_exact_lerp(ab, cd, t));
+        const snug_int320 ab = snug_int320_lerp(SNUG_P(fixed_at)(a, i), SNUG_P(fixed_at)(b, i), s);
+        const snug_int320 cd = snug_int320_lerp(SNUG_P(fixed_at)(c, i), SNUG_P(fixed_at)(d, i), s);
+        rounded[i] = snug_int320_round(snug_int320_lerp(ab, cd, t));
     }
     return SNUG_P(narrow)(rounded, result);
 }
