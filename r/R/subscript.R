@@ -1,0 +1,115 @@
+# `[` and `[[`. A single element, an empty result and a vector out of a matrix are base objects.
+
+`[.snugArray` <- function(x, i, j, ..., drop = TRUE) {
+  subscripts <- nargs() - 1L - !missing(drop)
+  if (subscripts <= 1L) {
+    return(if (missing(i)) as_base(x) else take_linear(x, i))
+  }
+  if (subscripts > 2L || !is.matrix(x)) stop("incorrect number of dimensions", call. = FALSE)
+  drop <- !isFALSE(as.logical(drop)[1L])
+  if (missing(i) && missing(j) && inherits(x, "gpuRcudaMatrix")) {
+    return(as_base(x)[, , drop = drop])
+  }
+  rows <- if (!missing(i)) margin_positions(x, 1L, i)
+  columns <- if (!missing(j)) margin_positions(x, 2L, j)
+  take_margins(x, rows, columns, drop)
+}
+
+`[[.snugArray` <- function(x, ..., exact = TRUE) {
+  native("take_values", x, list(through_base(`[[`, stand_in_for(x), ..., exact = exact)))
+}
+
+`$.snugArray` <- function(x, name) stop("$ operator is invalid for atomic vectors", call. = FALSE)
+
+# Any position will do in place of NA, since what it takes is then overwritten.
+known_positions <- function(at) if (anyNA(at)) replace(at, is.na(at), 1L) else at
+
+take_linear <- function(x, i) {
+  labels <- names(x)
+  if (length(x) == 0L) {
+    return(as_base(x)[as_base(i)])
+  }
+  at <- linear_positions(x, i)
+  if (is_snug(at) && is.null(labels)) {
+    return(take_masked(x, at))
+  }
+  if (!is.null(labels)) {
+    at <- stand_in_for(x)[as_base(i)]
+    labels <- names(at)
+  }
+  subscripts <- list(known_positions(at))
+  if (is.matrix(x) || length(at) <= 1L) {
+    result <- `names<-`(native("take_values", x, subscripts), labels)
+  } else {
+    result <- native("take", x, subscripts, labels)
+  }
+  if (anyNA(at)) result[is.na(at)] <- NA
+  as_vector_from(x, result)
+}
+
+as_vector_from <- function(x, result) {
+  if (length(result) > 1L && !is_snug(result)) vector_out_of(x, result) else result
+}
+
+take_masked <- function(x, mask) {
+  if (anyNA(mask)) {
+    unknown <- native("operate", "is.na", list(mask), FALSE)
+    chosen <- native("operate", "|", list(mask, unknown), FALSE)
+    result <- take_masked(x, chosen)
+    gaps <- take_masked(native("reshape", unknown, NULL), chosen)
+    result[if (is_snug(result)) gaps else which(gaps)] <- NA
+    return(result)
+  }
+  if (is.matrix(x) || count_true(snug_compute(mask)) <= 1) {
+    as_vector_from(x, native("take_values", x, list(mask)))
+  } else {
+    native("take", x, list(mask), NULL)
+  }
+}
+
+part_dim <- function(x, rows, columns) {
+  dim <- dim(x)
+  if (!is.null(rows)) dim[1L] <- length(rows)
+  if (!is.null(columns)) dim[2L] <- length(columns)
+  dim
+}
+
+part_dimnames <- function(x, rows, columns) {
+  labels <- x@labels
+  if (!is.null(rows) && !is.null(labels)) labels[1L] <- list(labels[[1L]][rows])
+  if (!is.null(columns) && !is.null(labels)) labels[2L] <- list(labels[[2L]][columns])
+  labels
+}
+
+take_margins <- function(x, rows, columns, drop) {
+  dim <- part_dim(x, rows, columns)
+  labels <- part_dimnames(x, rows, columns)
+  drops <- drop && any(dim == 1L)
+  subscripts <- list(known_positions(rows), known_positions(columns))
+  if (length(x) == 0L || any(dim == 0L)) {
+    result <- array(zero_of(x), dim, labels)
+  } else if (drops) {
+    result <- native("take_values", x, subscripts)
+    attributes(result) <- list(dim = dim, dimnames = labels)
+  } else {
+    result <- native("take", x, subscripts, labels)
+  }
+  if (anyNA(rows)) result[is.na(rows), ] <- NA
+  if (anyNA(columns)) result[, is.na(columns)] <- NA
+  if (drops) as_vector_from(x, base::drop(result)) else result
+}
+
+# ---- which() ----
+
+setGeneric("which")
+# nolint start: object_name_linter.
+setMethod("which", "snugArray", function(x, arr.ind = FALSE, useNames = TRUE) {
+  if (!is_mask(x)) stop("argument to 'which' is not logical", call. = FALSE)
+  at <- if (length(x) > 0L) native("which", x) else integer()
+  if (arr.ind && is.matrix(x)) {
+    return(arrayInd(at, dim(x), dimnames(x), useNames = useNames))
+  }
+  if (useNames) names(at) <- names(x)[at]
+  at
+})
+# nolint end
