@@ -1,12 +1,14 @@
 /* Pose search, for AVX2. */
-#include "cpu/loops/includes.h"
-
-#include "cpu/tree/seeker.h"
+#include "core/base.h"
 
 #ifdef __x86_64__
 #include "cpu/x86/target.h"
 
 SNUG_TARGET_BEGIN(SNUG_AVX2)
+
+/* These come after the target, so that the metrics' fused multiply-adds are not calls. */
+#include "cpu/loops/includes.h"
+#include "cpu/tree/seeker.h"
 
 #include "cpu/x86/avx2.h"
 
