@@ -1,0 +1,175 @@
+# Variances, correlations, distances and norms. Their results are base objects.
+
+# nolint start: object_name_linter. The arguments are base R's.
+
+# ---- Variances ----
+
+# Of all the values.
+variance <- function(x, na_rm) {
+  count <- length(x) - if (na_rm && native("may_be_na", x)) count_true(is.na(x)) else 0
+  if (count < 2 || (!na_rm && anyNA(x))) {
+    return(NA_real_)
+  }
+  centre <- exact_means(x, 0L, na_rm)
+  if (is.finite(centre)) moment(x, "norm2", 0L, centre, na_rm)^2 / (count - 1) else NaN
+}
+
+# A matrix's columns about their means with unit length, and the lengths that they had.
+unit_columns <- function(x) {
+  x <- as_columns(x)
+  means <- exact_means(x)
+  lengths <- moment(x, "norm2", 2L, means)
+  divisor <- replace(lengths, lengths %in% 0, 1)
+  list(x = standardise(x, means, divisor, lengths / sqrt(nrow(x))), lengths = lengths)
+}
+
+# The correlations or else the covariances, by one product. A NULL `y` is `x` again.
+pearson <- function(x, y, correlate) {
+  a <- unit_columns(x)
+  b <- if (is.null(y)) a else unit_columns(y)
+  result <- as.matrix(crossprod(a$x, b$x))
+  result[which(result > 1)] <- 1
+  result[which(result < -1)] <- -1
+  if (correlate) {
+    result[a$lengths %in% 0, ] <- NA
+    result[, b$lengths %in% 0] <- NA
+    if (0 %in% c(a$lengths, b$lengths)) warning("the standard deviation is zero", call. = FALSE)
+  }
+  if (is.null(y)) result[cbind(seq_along(a$lengths), seq_along(a$lengths))] <- 1
+  if (!correlate) result <- result * tcrossprod(a$lengths, b$lengths) / (NROW(x) - 1)
+  result[is.na(a$lengths) & !correlate, ] <- NA
+  if (is.matrix(x) || is.matrix(y)) matrix_out_of(result, x, y) else result[[1L]]
+}
+
+is_complete <- function(x) if (is.null(x)) TRUE else reduce(is.na(as_columns(x)), "count", 1L) == 0
+
+take_rows <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else if (!is.null(x)) x[rows]
+
+has_observations <- function(x) {
+  is_numbers <- is_snug(x) || (!is.object(x) && (is.numeric(x) || is.logical(x)))
+  is_numbers && length(dim(x)) %in% c(0L, 2L) && NROW(x) > 1L && NCOL(x) > 0L
+}
+
+# Plain numbers as they are, in f64.
+beside <- function(x, other) {
+  if (is.null(x) || is_snug(x)) x else snug(x, "f64", snug_device(other))
+}
+
+# NULL where base R must do the work, or give the error.
+association <- function(x, y, use, method, correlate) {
+  uses <- c("everything", "complete.obs", "na.or.complete", "all.obs", "pairwise.complete.obs")
+  use <- pmatch(use, uses)
+  is_pair <- if (is.null(y)) is.matrix(x) else has_observations(y) && NROW(y) == NROW(x)
+  if (method != "pearson" || !isTRUE(use > 0L) || !has_observations(x) || !is_pair) {
+    return(NULL)
+  }
+  like <- if (is_snug(x)) x else y
+  x <- beside(x, like)
+  y <- beside(y, like)
+  rows <- if (use == 1L) TRUE else is_complete(x) & is_complete(y)
+  if (all(rows) && !(use == 5L && correlate)) {
+    pearson(x, y, correlate)
+  } else if (use %in% 2:3 && sum(rows) > 1L) {
+    pearson(take_rows(x, rows), take_rows(y, rows), correlate)
+  }
+}
+
+association_method <- function(f, correlate) {
+  function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+    method <- match.arg(method)
+    result <- association(x, y, use, method, correlate)
+    if (is.null(result)) through_base(f, x, y, use, method) else result
+  }
+}
+
+setGeneric("cov")
+setGeneric("cor")
+setGeneric("var")
+setGeneric("sd")
+set_method_for_either("cov", association_method(function(...) stats::cov(...), FALSE))
+set_method_for_either("cor", association_method(function(...) stats::cor(...), TRUE))
+
+set_method_for_either("var", function(x, y = NULL, na.rm = FALSE, use) {
+  if (missing(use)) use <- if (na.rm) "na.or.complete" else "everything"
+  if (is.null(y) && !is.matrix(x) && isTRUE(use %in% c("everything", "na.or.complete"))) {
+    return(variance(x, use != "everything"))
+  }
+  result <- association(x, y, use, "pearson", FALSE)
+  if (is.null(result)) through_base(stats::var, x, y, use = use) else result
+})
+
+setMethod("sd", "snugArray", function(x, na.rm = FALSE) {
+  sqrt(variance(x, if (na.rm) TRUE else FALSE))
+})
+
+# ---- Distances ----
+
+distance_metrics <- c(euclidean = "l2", manhattan = "l1", sqeuclidean = "sqeuclidean")
+
+has_gaps <- function(x) native("may_be_na", x) && !is.finite(moment(x, "norm_max", 0L))
+
+setGeneric("dist")
+setMethod("dist", "snugArray", function(x, method = "euclidean", diag = FALSE, upper = FALSE,
+                                        p = 2) {
+  x <- as_columns(x)
+  result <- stats::dist(matrix(0), method, diag, upper, p)
+  metric <- distance_metrics[attr(result, "method")]
+  if (is.na(metric) || length(x) == 0L) {
+    result <- stats::dist(as_base(x), method, diag, upper, p)
+  } else {
+    about <- c(list(Size = nrow(x), Labels = rownames(x)), attributes(result)[-1L])
+    result <- native("distances_within", x, metric, has_gaps(x))
+    attributes(result) <- about
+  }
+  attr(result, "call") <- match.call()
+  result
+})
+
+snug_dist <- function(x, y = x, method = c("euclidean", "manhattan", "sqeuclidean")) {
+  metric <- distance_metrics[[match.arg(method)]]
+  rows <- lapply(list(x, y), function(each) as_columns(if (is_snug(each)) each else snug(each, "f64")))
+  columns <- vapply(rows, ncol, 0L)
+  if (columns[1L] != columns[2L] || columns[1L] == 0L) {
+    stop(
+      "'x' and 'y' must have the same number of columns, one at least, but they have ",
+      columns[1L], " and ", columns[2L],
+      call. = FALSE
+    )
+  }
+  result <- if (all(lengths(rows) > 0L)) {
+    native("distances_between", rows[[1L]], rows[[2L]], metric, any(vapply(rows, has_gaps, NA)))
+  } else {
+    matrix(0, nrow(rows[[1L]]), nrow(rows[[2L]]))
+  }
+  labels <- lapply(rows, rownames)
+  if (any(lengths(labels) > 0L)) dimnames(result) <- labels
+  matrix_out_of(result, x, y)
+}
+
+# ---- Norms ----
+
+# Up to this many values, LAPACK finds a singular value sooner than products do.
+few_values <- 1e5
+
+matrix_norm <- function(x, type = "O", ...) {
+  if (!is.matrix(x) || length(x) == 0L || (identical(type, "2") && length(x) <= few_values)) {
+    return(base::norm(as_base(x), type))
+  }
+  if (identical(type, "2")) {
+    return(if (anyNA(x)) NA_real_ else snug_svd(x, 1L)$d)
+  }
+  base::norm(matrix(0), type) # checks the type
+  switch(toupper(substr(type[1L], 1L, 1L)),
+    I = max(moment(x, "norm1", 1L)),
+    M = moment(x, "norm_max", 0L),
+    E = ,
+    "F" = moment(x, "norm2", 0L),
+    max(moment(x, "norm1", 2L))
+  )
+}
+
+setGeneric("norm")
+setMethod("norm", c("snugArray", "ANY"), function(x, type, ...) matrix_norm(x, type))
+setMethod("norm", c("snugArray", "missing"), function(x, type, ...) matrix_norm(x))
+
+# nolint end
