@@ -53,7 +53,13 @@ logarithm <- function(x, base) {
   if (missing(base)) {
     return(elementwise("log", list(x)))
   }
-  if (identical(base, 2)) log2(x) else if (identical(base, 10)) log10(x) else log(x) / log(base)
+  if (identical(base, 2)) {
+    log2(x)
+  } else if (identical(base, 10)) {
+    log10(x)
+  } else {
+    log(x) / log(base)
+  }
 }
 
 round_to <- function(name, x, digits = if (name == "round") 0L else 6L, ...) {
@@ -90,14 +96,19 @@ ifelse <- function(test, yes, no) {
     return(base::ifelse(test, as_base(yes), as_base(no)))
   }
   truths <- as.logical(test[seq_len(min(length(test), 100L))])
-  if (!all(c(TRUE, FALSE) %in% truths)) truths <- truth_values(test)
-  if (!TRUE %in% truths) yes <- NA
-  if (!FALSE %in% truths) no <- NA
+  if (!all(c(TRUE, FALSE) %in% truths)) {
+    truths <- truth_values(test)
+  }
+  if (!TRUE %in% truths) {
+    yes <- NA
+  }
+  if (!FALSE %in% truths) {
+    no <- NA
+  }
   result <- native("operate", "ifelse", list(test, yes, no))
   if (is.null(result)) through_base(base::ifelse, test, yes, no) else result
 }
 
-# nolint start: object_name_linter.
 pmin <- function(..., na.rm = FALSE) {
   if (any_snug(...)) parallel_extreme("pmin", list(...), na.rm) else base::pmin(..., na.rm = na.rm)
 }
@@ -105,17 +116,20 @@ pmin <- function(..., na.rm = FALSE) {
 pmax <- function(..., na.rm = FALSE) {
   if (any_snug(...)) parallel_extreme("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
 }
-# nolint end
 
 # The result has the first operand's shape and names, unless another is longer.
 parallel_extreme <- function(name, operands, na_rm) {
   f <- get(name, baseenv())
   counts <- vapply(operands, length, 0)
-  is_plain <- vapply(operands, function(x) is_snug(x) || !is.object(x) && length(dim(x)) %in% c(0L, 2L), NA)
+  is_plain <- vapply(
+    operands, function(x) is_snug(x) || !is.object(x) && length(dim(x)) %in% c(0L, 2L), NA
+  )
   if (!all(is_plain) || any(counts == 0) || length(counts) < 2L) {
     return(do.call(f, c(lapply(operands, as_base), list(na.rm = na_rm))))
   }
-  if (any(max(counts) %% counts != 0)) warning("an argument will be fractionally recycled", call. = FALSE)
+  if (any(max(counts) %% counts != 0)) {
+    warning("an argument will be fractionally recycled", call. = FALSE)
+  }
   operands <- operands[order(counts < max(counts))]
   if (!is_snug(operands[[1L]]) && !is_snug(operands[[2L]])) {
     operands[[1L]] <- pack_like(operands[[1L]], Find(is_snug, operands))

@@ -3,14 +3,22 @@
 is_snug <- function(x) isS4(x) && native("is_snug", x)
 
 any_snug <- function(...) {
-  for (x in list(...)) if (is_snug(x)) return(TRUE)
+  for (x in list(...)) {
+    if (is_snug(x)) return(TRUE)
+  }
   FALSE
 }
 
 # Those that the decoded object has: its shape, its labels, and any such as scale() leaves.
 base_attributes <- function(x) {
   dim <- native("dim", x)
-  labels <- if (is.null(x@labels)) NULL else if (is.null(dim)) list(names = x@labels) else list(dimnames = x@labels)
+  labels <- if (is.null(x@labels)) {
+    NULL
+  } else if (is.null(dim)) {
+    list(names = x@labels)
+  } else {
+    list(dimnames = x@labels)
+  }
   c(if (!is.null(dim)) list(dim = dim), labels, other_attributes(x))
 }
 
@@ -37,7 +45,8 @@ zero_of <- function(x) vector(native("mode", x), 1L)
 
 # Base values as a snug object in the compute type, on the device and in the family of `like`.
 pack_like <- function(values, like) {
-  type <- switch(base::typeof(values),
+  type <- switch(
+    base::typeof(values),
     logical = "bool",
     integer = "i32",
     native("compute_type", like)
@@ -60,7 +69,11 @@ is.matrix.snugMatrix <- function(x) TRUE
 is.array.snugMatrix <- function(x) TRUE
 
 as.vector.snugArray <- function(x, mode = "any") {
-  if (mode %in% c("list", "expression")) as.vector(as_base(x), mode) else as.vector(native("values", x), mode)
+  if (mode %in% c("list", "expression")) {
+    as.vector(as_base(x), mode)
+  } else {
+    as.vector(native("values", x), mode)
+  }
 }
 as.double.snugArray <- function(x, ...) as.double(native("values", x))
 as.integer.snugArray <- function(x, ...) as.integer(native("values", x))
@@ -71,11 +84,15 @@ as.list.snugArray <- function(x, ...) as.list(as_base(x), ...)
 as.matrix.snugArray <- function(x, ...) as.matrix(as_base(x), ...)
 as.array.snugArray <- function(x, ...) as.array(as_base(x), ...)
 
-# nolint start: object_name_linter.
-as.data.frame.snugArray <- function(x, row.names = NULL, optional = FALSE, ..., nm = deparse1(substitute(x))) {
+as.data.frame.snugArray <- function(
+  x,
+  row.names = NULL,
+  optional = FALSE,
+  ...,
+  nm = deparse1(substitute(x))
+) {
   as.data.frame(as_base(x), row.names, optional, ..., nm = nm)
 }
-# nolint end
 
 setAs("snugArray", "logical", function(from) as.logical(from))
 setAs("snugArray", "integer", function(from) as.integer(from))

@@ -1,9 +1,9 @@
 # Summaries. Each is one pass, and gives a base value.
 
-# nolint start: object_name_linter. The arguments are base R's.
-
 # `margin` is 1 for a value for each row, 2 for each column, and 0 for one in all.
-reduce <- function(x, reduction, margin = 0L, na.rm = FALSE) native("reduce", x, reduction, margin, na.rm)
+reduce <- function(x, reduction, margin = 0L, na.rm = FALSE) {
+  native("reduce", x, reduction, margin, na.rm)
+}
 
 count_true <- function(x) if (is_snug(x)) reduce(x, "count", na.rm = TRUE) else sum(x, na.rm = TRUE)
 
@@ -54,18 +54,25 @@ Summary.snugArray <- function(..., na.rm = FALSE) {
 # R tries S4 methods if one of the first two arguments is an object, so max(0, x) comes here.
 local({
   for (class in c("numeric", "logical")) {
-    setMethod("Summary", class, function(x, ..., na.rm = FALSE) {
-      if (is.object(x) || !any_snug(...)) {
-        return(callNextMethod())
-      }
-      get(.Generic, baseenv())(snug(numeric(0), "bool"), x, ..., na.rm = na.rm)
-    }, where = topenv())
+    setMethod(
+      "Summary",
+      class,
+      function(x, ..., na.rm = FALSE) {
+        if (is.object(x) || !any_snug(...)) {
+          return(callNextMethod())
+        }
+        get(.Generic, baseenv())(snug(numeric(0), "bool"), x, ..., na.rm = na.rm)
+      },
+      where = topenv()
+    )
   }
 })
 
 range.snugArray <- function(..., na.rm = FALSE, finite = FALSE) {
   values <- lapply(list(...), function(x) {
-    if (finite && is_snug(x)) x <- ifelse(is.finite(x), x, NA)
+    if (finite && is_snug(x)) {
+      x <- ifelse(is.finite(x), x, NA)
+    }
     summary_values(x, "range", isTRUE(as.logical(na.rm)) || finite)
   })
   do.call(range, c(values, list(na.rm = na.rm, finite = finite)))
@@ -86,18 +93,26 @@ setMethod("which.max", "snugArray", function(x) position_of(x, "argmax"))
 position_of <- function(x, reduction) {
   position <- if (length(x) > 0L) reduce(x, reduction, na.rm = TRUE) + 1 else 0
   position <- position[position > 0]
-  if (length(x) <= .Machine$integer.max) position <- as.integer(position)
-  if (length(position) > 0L) names(position) <- names(x)[position]
+  if (length(x) <= .Machine$integer.max) {
+    position <- as.integer(position)
+  }
+  if (length(position) > 0L) {
+    names(position) <- names(x)[position]
+  }
   position
 }
 
 # ---- Rows and columns ----
 
 margin_values <- function(x, reduction, margin, na.rm, dims) {
-  if (!isTRUE(dims == 1)) stop("invalid 'dims'", call. = FALSE)
+  if (!isTRUE(dims == 1)) {
+    stop("invalid 'dims'", call. = FALSE)
+  }
   values <- reduce(x, reduction, margin, na.rm)
   names(values) <- dimnames(x)[[margin]]
-  if (inherits(x, "gpuRcudaMatrix") && reduction == "sum") storage.mode(values) <- native("mode", x)
+  if (inherits(x, "gpuRcudaMatrix") && reduction == "sum") {
+    storage.mode(values) <- native("mode", x)
+  }
   vector_out_of(x, values)
 }
 
@@ -105,9 +120,15 @@ setGeneric("rowSums")
 setGeneric("colSums")
 setGeneric("rowMeans")
 setGeneric("colMeans")
-setMethod("rowSums", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) margin_values(x, "sum", 1L, na.rm, dims))
-setMethod("colSums", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) margin_values(x, "sum", 2L, na.rm, dims))
-setMethod("rowMeans", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) margin_values(x, "mean", 1L, na.rm, dims))
-setMethod("colMeans", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) margin_values(x, "mean", 2L, na.rm, dims))
-
-# nolint end
+setMethod("rowSums", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) {
+  margin_values(x, "sum", 1L, na.rm, dims)
+})
+setMethod("colSums", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) {
+  margin_values(x, "sum", 2L, na.rm, dims)
+})
+setMethod("rowMeans", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) {
+  margin_values(x, "mean", 1L, na.rm, dims)
+})
+setMethod("colMeans", "snugMatrix", function(x, na.rm = FALSE, dims = 1, ...) {
+  margin_values(x, "mean", 2L, na.rm, dims)
+})

@@ -5,7 +5,10 @@ shown_columns <- 8L
 shown_whole <- 1000L
 
 size_text <- function(x) {
-  paste(format(if (is.matrix(x)) dim(x) else length(x), scientific = FALSE, trim = TRUE), collapse = " x ")
+  paste(
+    format(if (is.matrix(x)) dim(x) else length(x), scientific = FALSE, trim = TRUE),
+    collapse = " x "
+  )
 }
 
 storage_text <- function(x) paste(snug_type(x), "on", snug_device(x))
@@ -37,16 +40,18 @@ setMethod("show", "snugArray", function(object) print(object))
 format.snugArray <- function(x, ...) format(as_base(x), ...)
 toString.snugArray <- function(x, ...) toString(as_base(x), ...)
 
-# nolint start: object_name_linter. The arguments are those that str() passes down.
 str.snugArray <- function(object, give.attr = TRUE, indent.str = " ", ...) {
-  sizes <- format(if (is.matrix(object)) dim(object) else length(object), scientific = FALSE, trim = TRUE)
+  sizes <- format(
+    if (is.matrix(object)) dim(object) else length(object),
+    scientific = FALSE,
+    trim = TRUE
+  )
   first <- as.vector(object[seq_len(min(length(object), 5L))])
   cat(
-    " ", class(object), " ", storage_text(object),
-    " [", toString(ifelse(sizes == "0", sizes, paste0("1:", sizes))), "] ",
+    " ", class(object), " ", storage_text(object), " [",
+    toString(ifelse(sizes == "0", sizes, paste0("1:", sizes))), "] ",
     paste(vapply(first, format, "", digits = 3L), collapse = " "),
-    if (length(object) > length(first)) " ...", "\n",
-    sep = ""
+    if (length(object) > length(first)) " ...", "\n", sep = ""
   )
   attributes <- base_attributes(object)
   for (name in setdiff(if (give.attr) names(attributes), "dim")) {
@@ -55,4 +60,3 @@ str.snugArray <- function(object, give.attr = TRUE, indent.str = " ", ...) {
   }
   invisible()
 }
-# nolint end

@@ -18,16 +18,25 @@ summary.snugMatrix <- function(object, ...) {
     unclass(summary(slab, ...))
   })
   lines <- max(vapply(parts, nrow, 0L))
-  table <- do.call(cbind, lapply(parts, function(part) {
-    rbind(part, matrix(NA_character_, lines - nrow(part), ncol(part)))
-  }))
+  table <- do.call(
+    cbind,
+    lapply(parts, function(part) {
+      rbind(part, matrix(NA_character_, lines - nrow(part), ncol(part)))
+    })
+  )
   rownames(table) <- rep("", lines)
   structure(table, class = "table")
 }
 
 summary.snugVector <- function(object, ..., digits) {
   if (length(object) <= slab_length) {
-    return(if (missing(digits)) summary(as_base(object), ...) else summary(as_base(object), ..., digits = digits))
+    return(
+      if (missing(digits)) {
+        summary(as_base(object), ...)
+      } else {
+        summary(as_base(object), ..., digits = digits)
+      }
+    )
   }
   unknown <- count_true(is.na(object))
   if (!is.numeric(object)) {
@@ -44,7 +53,9 @@ summary.snugVector <- function(object, ..., digits) {
     values <- c(min(known), quartiles[1:2], mean(known), quartiles[3L], max(known))
     result[1:6] <- if (missing(digits)) values else signif(values, digits)
   }
-  if (unknown > 0) result[7L] <- unknown
+  if (unknown > 0) {
+    result[7L] <- unknown
+  }
   result
 }
 
@@ -82,13 +93,23 @@ value_of_rank <- function(x, rank) {
 
 # ---- all.equal ----
 
-# nolint start: object_name_linter. The arguments are base R's.
-all.equal.snugArray <- function(target, current, ..., check.attributes = TRUE, check.names = TRUE, countEQ = FALSE) {
+all.equal.snugArray <- function(
+  target,
+  current,
+  ...,
+  check.attributes = TRUE,
+  check.names = TRUE,
+  countEQ = FALSE
+) {
   is_numbers <- function(x) is_snug(x) || (is.numeric(x) || is.logical(x)) && !is.object(x)
-  if (!is_numbers(target) || !is_numbers(current) || max(length(target), length(current)) <= slab_length) {
+  if (
+    !is_numbers(target) ||
+      !is_numbers(current) ||
+      max(length(target), length(current)) <= slab_length
+  ) {
     return(base::all.equal(
-      as_base(target), as_base(current), ...,
-      check.attributes = check.attributes, check.names = check.names, countEQ = countEQ
+      as_base(target), as_base(current), ..., check.attributes = check.attributes,
+      check.names = check.names, countEQ = countEQ
     ))
   }
   problems <- c(
@@ -97,7 +118,6 @@ all.equal.snugArray <- function(target, current, ..., check.attributes = TRUE, c
   )
   if (length(problems) == 0L) TRUE else problems
 }
-# nolint end
 
 # For a base `target`, which S3 would not bring here.
 setGeneric("all.equal")
@@ -118,34 +138,54 @@ attribute_differences <- function(target, current, with_names, ...) {
 }
 
 value_differences <- function(target, current, counts_equal, ...) {
-  if (is.numeric(target) != is.numeric(current)) {
-    return("one is numeric and the other logical")
+  classes <- vapply(
+    list(target, current),
+    function(x) {
+      paste(if (is.numeric(x)) "numeric" else "logical", if (is.matrix(x)) "matrix" else "vector")
+    },
+    ""
+  )
+  if (classes[1L] != classes[2L]) {
+    return(sprintf("target is a %s, current is a %s", classes[1L], classes[2L]))
   }
   if (length(target) != length(current)) {
     return(sprintf("Numeric: lengths (%.0f, %.0f) differ", length(target), length(current)))
   }
-  totals <- Reduce(`+`, by_slabs(length(target), slab_length, function(positions) {
-    a <- as.double(target[positions])
-    b <- as.double(current[positions])
-    differ <- which(a != b)
-    c(
-      na_mismatches = sum(is.na(a) != is.na(b)), na_target = sum(is.na(a)), na_current = sum(is.na(b)),
-      differing = length(differ), size = sum(abs(a[differ])), gap = sum(abs(a[differ] - b[differ]))
-    )
-  }))
-  verdict_on(as.list(totals), if (counts_equal) length(target) else totals[["differing"]], is.numeric(target), ...)
+  totals <- Reduce(
+    `+`,
+    by_slabs(length(target), slab_length, function(positions) {
+      a <- as.double(target[positions])
+      b <- as.double(current[positions])
+      differ <- which(a != b)
+      c(
+        na_mismatches = sum(is.na(a) != is.na(b)), na_target = sum(is.na(a)),
+        na_current = sum(is.na(b)), differing = length(differ), size = sum(abs(a[differ])),
+        gap = sum(abs(a[differ] - b[differ]))
+      )
+    })
+  )
+  verdict_on(
+    as.list(totals),
+    if (counts_equal) length(target) else totals[["differing"]],
+    is.numeric(target),
+    ...
+  )
 }
 
 # Base R judges one pair of values that have the mean size and the mean gap.
 verdict_on <- function(totals, count, is_numeric, ...) {
   if (totals$na_mismatches > 0) {
-    return(sprintf("'is.NA' value mismatch: %.0f in current %.0f in target", totals$na_current, totals$na_target))
+    return(sprintf(
+      "'is.NA' value mismatch: %.0f in current %.0f in target", totals$na_current, totals$na_target
+    ))
   }
   if (totals$differing == 0) {
     return(NULL)
   }
   if (!is_numeric) {
-    return(sprintf("%.0f element mismatch%s", totals$differing, if (totals$differing > 1) "es" else ""))
+    return(sprintf(
+      "%.0f element mismatch%s", totals$differing, if (totals$differing > 1) "es" else ""
+    ))
   }
   size <- if (is.finite(totals$size)) totals$size / count else 0
   verdict <- base::all.equal(size, size + totals$gap / count, ...)

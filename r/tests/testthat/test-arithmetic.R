@@ -2,7 +2,9 @@
 
 other_operand <- function(x) {
   rows <- NROW(x)
-  sizes <- sample(list(1, rows, length(x), if (is.null(dim(x))) 2 * length(x) else dim(x), 2), 1)[[1]]
+  sizes <- sample(list(1, rows, length(x), if (is.null(dim(x))) 2 * length(x) else dim(x), 2), 1)[[
+    1
+  ]]
   y <- random_snug(sizes)
   if (stats::runif(1) < 0.5) y else decode(y)
 }
@@ -14,14 +16,22 @@ is_scaled <- function(x) any(decode(x) * 64 != round(decode(x) * 64), na.rm = TR
 
 test_that("operators agree with base R, with either operand on either side", {
   set.seed(1)
-  for (operator in c(getGroupMembers("Arith"), getGroupMembers("Compare"), "&", "|", "xor", "atan2", "pmin", "pmax")) {
+  for (operator in c(
+    getGroupMembers("Arith"), getGroupMembers("Compare"), "&", "|", "xor", "atan2", "pmin", "pmax"
+  )) {
     for (storage in storages) {
       x <- random_snug(random_sizes(), storage)
       y <- other_operand(x)
-      if (operator %in% c("%%", "%/%") && (is_scaled(x) || is_scaled(y))) next
-      if (operator == "^") y <- y %% 4 - 1
+      if (operator %in% c("%%", "%/%") && (is_scaled(x) || is_scaled(y))) {
+        next
+      }
+      if (operator == "^") {
+        y <- y %% 4 - 1
+      }
       expect_like_base(quoted = call(operator, quote(x), quote(y)), x = x, y = y, tolerance = 1e-4)
-      if (operator != "^") expect_like_base(quoted = call(operator, quote(y), quote(x)), x = x, y = y)
+      if (operator != "^") {
+        expect_like_base(quoted = call(operator, quote(y), quote(x)), x = x, y = y)
+      }
     }
   }
 })
@@ -32,7 +42,9 @@ test_that("functions of one operand agree with base R", {
   for (name in c(getGroupMembers("Math"), unary)) {
     for (storage in c("f32", "f64", "u4", "bool", "pending f32", sample(storages[-11], 1))) {
       x <- random_snug(random_sizes(), storage)
-      if (name %in% c("exp", "expm1", "cosh", "sinh", "gamma", "cumprod")) x <- x %% 8L
+      if (name %in% c("exp", "expm1", "cosh", "sinh", "gamma", "cumprod")) {
+        x <- x %% 8L
+      }
       expect_like_base(quoted = call(name, quote(x)), x = x, tolerance = 1e-4)
     }
   }
@@ -43,7 +55,11 @@ test_that("special values give what base R gives", {
   pairs <- expand.grid(x = special, y = special)
   for (type in c("f32", "f64")) {
     for (operator in c("+", "*", "/", "^", "%%", "%/%", "<", "!=", "&", "|", "atan2", "pmin")) {
-      expect_like_base(quoted = call(operator, quote(x), quote(y)), x = on_device(pairs$x, type), y = pairs$y)
+      expect_like_base(
+        quoted = call(operator, quote(x), quote(y)),
+        x = on_device(pairs$x, type),
+        y = pairs$y
+      )
     }
     expect_like_base(is.nan(x), x = on_device(special, type))
     expect_like_base(x^0.5, x = on_device(special, type))
@@ -93,7 +109,9 @@ test_that("integers overflow to NA, with a warning", {
 test_that("results are never under 32 bits, and never drift to 64", {
   result_type <- function(x, y) snug_type(snug_compute(x * y))
   narrow <- lapply(c("f16", "e2m1", "f32", "u4", "i16"), on_device, x = 1:3)
-  for (x in narrow) expect_identical(result_type(x, c(0.1, 0.2, 0.3)), "f32")
+  for (x in narrow) {
+    expect_identical(result_type(x, c(0.1, 0.2, 0.3)), "f32")
+  }
   expect_identical(result_type(narrow[[1]], narrow[[1]]), "f32")
   expect_identical(result_type(narrow[[4]], narrow[[5]]), "i32")
   expect_identical(result_type(narrow[[3]], on_device(1:3, "f64")), "f64")
@@ -102,7 +120,10 @@ test_that("results are never under 32 bits, and never drift to 64", {
 
 test_that("what snug does not take goes to base R, or is refused by name", {
   x <- on_device(matrix(1:6, 2))
-  for (code in expression(x + "a", x == "1", x * 1i, x + numeric(0), x + NULL, x + 1:12, x + list(1), x + array(1, c(2, 3, 1)))) {
+  for (code in expression(
+    x + "a", x == "1", x * 1i, x + numeric(0), x + NULL, x + 1:12, x + list(1),
+    x + array(1, c(2, 3, 1))
+  )) {
     expect_like_base(quoted = code, x = x)
   }
   expect_error(x + on_device(matrix(1:6, 3)), "non-conformable arrays: 2 x 3 and 3 x 2")
@@ -120,6 +141,8 @@ test_that("a chain is pending, and holds no more than its operand", {
 
 test_that("a long loop of operations stays shallow", {
   x <- on_device(1:3, "f64")
-  for (i in 1:3000) x <- (x + x) / 2 + 1
+  for (i in 1:3000) {
+    x <- (x + x) / 2 + 1
+  }
   expect_identical(decode(x), 3000 + 1:3)
 })

@@ -32,13 +32,15 @@ test_that("constructors take data, sizes or both", {
   expect_identical(nvVector(7L, 2)[], c(7L, 7L))
   expect_identical(nvVector(c(1.9, -1.9, NA), type = "integer")[], c(1L, -1L, NA))
   expect_identical(nvMatrix(ncol = 3, nrow = 2)[], matrix(0, 2, 3))
-  expect_identical(nvMatrix(1:6, 3, 2)[, ], matrix(1:6, 2, 3))
+  expect_identical(nvMatrix(1:6, 3, 2)[,], matrix(1:6, 2, 3))
   expect_identical(nvMatrix(1:6, nrow = 3)[], matrix(1:6, 3))
   expect_identical(nvMatrix(0.5, ncol = 2, nrow = 1, type = "float")[], matrix(0.5, 1, 2))
   expect_identical(nvMatrix(NA_integer_, 1, 1)[], matrix(NA_integer_))
   expect_s4_class(nvMatrix(nvMatrix(diag(2), type = "float")), "fnvMatrix")
   expect_identical(nvVector(0.1, type = "float")[], 0.100000001490116119)
-  for (length in list(0, -1, 1.5, "3", NA)) expect_error(nvVector(length = length), "positive whole number")
+  for (length in list(0, -1, 1.5, "3", NA)) {
+    expect_error(nvVector(length = length), "positive whole number")
+  }
   expect_error(nvMatrix(nrow = 2), "'nrow' and 'ncol' are needed")
   expect_error(nvVector(1:3, type = "half"), "not \"half\"")
   expect_error(nvMatrix(matrix("a")), "character")
@@ -57,8 +59,12 @@ test_that("results keep the family and the type", {
   for (type in names(letters_of_types)) {
     x <- suppressMessages(cudaMatrix(values, type = type))
     class_of <- function(kind) paste0(letters_of_types[[type]], "cuda", kind)
-    for (result in list(x + x, 2L * x, -x, t(x), x %*% t(x))) expect_s4_class(result, class_of("Matrix"))
-    for (result in list(colSums(x), rowSums(x))) expect_s4_class(result, class_of("Vector"))
+    for (result in list(x + x, 2L * x, -x, t(x), x %*% t(x))) {
+      expect_s4_class(result, class_of("Matrix"))
+    }
+    for (result in list(colSums(x), rowSums(x))) {
+      expect_s4_class(result, class_of("Vector"))
+    }
     expect_s4_class(colMeans(x), if (type == "float") "fcudaVector" else "dcudaVector")
     expect_equal(rowMeans(x)[], rowMeans(values))
     expect_equal((x %*% t(x))[], values %*% t(values))

@@ -4,11 +4,16 @@ test_that("summaries agree with base R", {
     x <- random_snug(sample(list(9, c(5, 3)), 1)[[1]], storage)
     for (name in c(getGroupMembers("Summary"), "mean")) {
       for (skips in c(FALSE, TRUE)) {
-        if (name == "prod") x <- x %% 5L
+        if (name == "prod") {
+          x <- x %% 5L
+        }
         expect_like_base(quoted = call(name, quote(x), na.rm = skips), x = x)
       }
     }
-    for (code in expression(which.min(x), which.max(x), anyNA(x), max(x, 2L, x / 2), range(1 / x, finite = TRUE), mean(x, trim = 0.2))) {
+    for (code in expression(
+      which.min(x), which.max(x), anyNA(x), max(x, 2L, x / 2), range(1 / x, finite = TRUE),
+      mean(x, trim = 0.2)
+    )) {
       expect_like_base(quoted = code, x = x)
     }
   }
@@ -30,7 +35,9 @@ test_that("no values, and none but NA, give what base R gives", {
   for (values in list(numeric(0), c(NA, NA), c(NaN, NA, 1), matrix(0, 0, 3))) {
     for (type in c("f32", "i32", "bool")) {
       x <- on_device(values, type)
-      for (name in c(getGroupMembers("Summary"), "mean", "which.max", "cumsum", "rowSums", "colMeans")) {
+      for (name in c(
+        getGroupMembers("Summary"), "mean", "which.max", "cumsum", "rowSums", "colMeans"
+      )) {
         expect_like_base(quoted = call(name, quote(x)), x = x)
       }
       for (name in c("min", "range", "sum", "mean", "all")) {

@@ -10,7 +10,10 @@ test_that("a small object prints as base R's does, under a heading", {
   lines <- capture.output(x)
   expect_identical(lines[1], paste0("<snugMatrix 2 x 2, f16 on ", snug_device(x), ">"))
   expect_identical(lines[-1], capture.output(decode(x)))
-  expect_identical(capture.output(print(x / 3, digits = 2))[-1], capture.output(print(decode(x) / 3, digits = 2)))
+  expect_identical(
+    capture.output(print(x / 3, digits = 2))[-1],
+    capture.output(print(decode(x) / 3, digits = 2))
+  )
   expect_output(print(list(on_device(numeric(0)))), "numeric(0)", fixed = TRUE)
   expect_output(str(list(x = x)), "snugMatrix f16 on .* \\[1:2, 1:2\\] 0.5 NA 3 4")
   expect_output(str(x), "dimnames")
@@ -44,12 +47,17 @@ test_that("all.equal agrees with base R, small and large, on either side", {
   for (count in c(12, 3e5)) {
     values <- round(stats::rnorm(count), 1)
     x <- on_device(values, "f64")
-    others <- list(values, values + 1e-10, replace(values, count, 9), replace(values, 2, NA), replace(values, 2, Inf))
+    others <- list(
+      values, values + 1e-10, replace(values, count, 9), replace(values, 2, NA),
+      replace(values, 2, Inf)
+    )
     for (y in c(others, lapply(others, on_device, "f64"))) {
       expect_like_base(all.equal(x, y), x = x, y = y)
       expect_like_base(base::all.equal(x, y, tolerance = 20), x = x, y = y)
     }
-    for (y in list(values, values[-1], matrix(values, 2), values > 0, stats::setNames(values, values), "text")) {
+    for (y in list(
+      values, values[-1], matrix(values, 2), values > 0, stats::setNames(values, values), "text"
+    )) {
       expect_like_base(isTRUE(all.equal(y, x)), x = x, y = y)
       expect_like_base(isTRUE(all.equal(x, y, check.attributes = FALSE)), x = x, y = y)
     }

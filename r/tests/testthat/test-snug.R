@@ -13,12 +13,16 @@ test_that("every type that can be written gives back what it holds", {
 })
 
 test_that("an object takes the bytes of its type", {
-  bytes <- vapply(c("u1", "u2", "i5", "f16", "f32", "f64"), function(type) snug_bytes(snug(numeric(800), type)), 0)
+  bytes <- vapply(
+    c("u1", "u2", "i5", "f16", "f32", "f64"), function(type) snug_bytes(snug(numeric(800), type)), 0
+  )
   expect_identical(unname(bytes), c(1, 2, 5, 16, 32, 64) * 100)
 })
 
 test_that("the decoded mode is the narrowest of R's that holds the type", {
-  modes <- vapply(c("bool", "u1", "i32", "u31", "u32", "i64", "f16"), function(type) typeof(snug(1, type)), "")
+  modes <- vapply(
+    c("bool", "u1", "i32", "u31", "u32", "i64", "f16"), function(type) typeof(snug(1, type)), ""
+  )
   expect_identical(unname(modes), rep(c("logical", "integer", "double"), c(1, 3, 3)))
   expect_identical(as.vector(snug(c(0, 0.2, -3, NA), "bool")), c(FALSE, TRUE, TRUE, NA))
 })
@@ -51,7 +55,10 @@ test_that("scales are fitted to the tensor, its rows, its columns or groups", {
   error <- function(x, values) max(abs(as.matrix(x) - values) / 10^(1:6))
   expect_lt(error(on_device(values, "u8", scale = "row"), values), 0.003)
   expect_lt(error(on_device(values, "i8", scale = c(1, 5)), values), 0.005)
-  expect_lt(max(abs(t(as.matrix(on_device(t(values), "u8", scale = "column"))) - values) / 10^(1:6)), 0.003)
+  expect_lt(
+    max(abs(t(as.matrix(on_device(t(values), "u8", scale = "column"))) - values) / 10^(1:6)),
+    0.003
+  )
   expect_gt(error(on_device(values, "u8", scale = "tensor"), values), 0.1)
   expect_identical(snug_type(snug_compute(on_device(values, "u8", scale = "row") * 2)), "f32")
   times <- 1.7e9 + 0:255
@@ -81,7 +88,7 @@ test_that("what holds numbers is taken, and the rest is refused by name", {
   expect_error(snug(matrix(0, 32, 5), "q4_0"), "blocks of 32 values along a row, but a row has 5")
   expect_error(snug(numeric(256), "q4_k"), "q4_k")
   expect_error(snug_bytes(1:3), "snug vector or matrix is needed")
-  expect_error(sum(methods::new("snugVector")), "dead pointer")
+  expect_error(methods::new("snugVector") + 1, "dead pointer")
 })
 
 test_that("a bad number of threads is named", {
@@ -97,7 +104,9 @@ test_that("coercions give what base R gives", {
     "as.array", "as.data.frame", "is.numeric", "is.matrix", "length", "dim", "names", "dimnames",
     "NROW", "NCOL", "typeof", "format", "toString"
   )) {
-    for (sizes in list(4, c(3, 2))) expect_like_base(quoted = call(name, quote(x)), x = random_snug(sizes))
+    for (sizes in list(4, c(3, 2))) {
+      expect_like_base(quoted = call(name, quote(x)), x = random_snug(sizes))
+    }
   }
   expect_true("cpu" %in% snug_devices()$name)
 })
