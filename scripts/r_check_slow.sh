@@ -38,7 +38,7 @@ on_conda() {
     start_in "$folder/r-conda"
     build_and_check && status=0 || status=1
     PATH=$path
-    return $status
+    return "$status"
 }
 
 for check in "$@"; do

@@ -2,11 +2,15 @@
 
 #include <math.h>
 
+snug_tensor *transpose_tensor(const snug_tensor *tensor) {
+    snug_tensor *view;
+    CHECK(snug_transpose(tensor, NULL, &view));
+    return keep_tensor(view);
+}
+
 static const snug_tensor *transposed(node *leaf, void *context) {
     (void)context;
-    snug_tensor *view;
-    CHECK(snug_transpose(leaf->tensor, NULL, &view));
-    return keep_tensor(view);
+    return transpose_tensor(leaf->tensor);
 }
 
 node *node_transpose(node *matrix) { return node_rearrange(matrix, transposed, NULL); }

@@ -15,6 +15,8 @@ node *node_as_mode(node *x, SEXPTYPE mode);
 
 /* The GPU, if one of the two is a GPU. Two different ones are an error. */
 snug_device *common_device(snug_device *a, snug_device *b);
+/* A view with the axes in the other order. */
+snug_tensor *transpose_tensor(const snug_tensor *tensor);
 /* A dense copy of the codes in memory of its own, in the same order and under the same mapping. */
 snug_tensor *copy_tensor(const snug_tensor *tensor);
 

@@ -7,12 +7,6 @@
 
 #include <string.h>
 
-static const snug_tensor *transposed(const snug_tensor *tensor) {
-    snug_tensor *view;
-    CHECK(snug_transpose(tensor, NULL, &view));
-    return keep_tensor(view);
-}
-
 static const char *path_argument(SEXP path) { return string_argument(path, "path"); }
 
 /* ---- Opening ---- */
@@ -124,7 +118,7 @@ static SEXP read_file(SEXP path, SEXP name, SEXP options) {
     const snug_file *file = open_file(path, options);
     snug_tensor *stored;
     CHECK(snug_file_tensor(file, wanted, &stored));
-    const snug_tensor *tensor = transposed(flattened(keep_tensor(stored)));
+    const snug_tensor *tensor = transpose_tensor(flattened(keep_tensor(stored)));
     if (snug_tensor_layout(tensor)->type == SNUG_I32 && !snug_tensor_mapping(tensor))
         tensor = with_missing_code(tensor);
     node *x = node_of_tensor(tensor);
@@ -157,7 +151,8 @@ static snug_member member_of(SEXP object, bool marks_na) {
     node *x = node_of(object);
     node_force(x);
     const snug_tensor *tensor = node_move(x, NULL)->tensor;
-    snug_member member = {.tensor = transposed(marks_na ? tensor : without_missing_code(tensor))};
+    snug_member member = {.tensor =
+                              transpose_tensor(marks_na ? tensor : without_missing_code(tensor))};
     if (x->traits.mode == LGLSXP && node_type(x) != SNUG_BOOL) member.type = SNUG_BOOL;
     if (x->traits.mode == REALSXP && traits_of_tensor(tensor).mode != REALSXP)
         member.type = x->traits.compute;

@@ -15,12 +15,6 @@ typedef struct {
     snug_report report;
 } packing;
 
-static snug_tensor *transposed(const snug_tensor *tensor) {
-    snug_tensor *view;
-    CHECK(snug_transpose(tensor, NULL, &view));
-    return keep_tensor(view);
-}
-
 static void check_packed(snug_status status, const packing *job) {
     if (status == SNUG_ERROR_VALUE && !job->keeps_na && job->info->kind != SNUG_KIND_BLOCK)
         FAIL("%s cannot hold NA or NaN: missing = TRUE sets a code aside for them",
@@ -40,7 +34,7 @@ static snug_tensor *new_target(const packing *job, shape extent) {
              length, (long long)along);
     if (length == 1) return new_tensor(job->device, job->type, extent, job->keeps_na);
     if (extent.rank == 2) extent = (shape){2, {shape_rows(extent), along}};
-    return transposed(new_tensor(job->device, job->type, extent, false));
+    return transpose_tensor(new_tensor(job->device, job->type, extent, false));
 }
 
 static snug_tensor *convert(packing *job, SEXP value) {

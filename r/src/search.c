@@ -27,12 +27,6 @@ static double number_or(SEXP options, const char *name, double otherwise) {
     return Rf_isNull(field(options, name)) ? otherwise : Rf_asReal(field(options, name));
 }
 
-static const snug_tensor *transposed(const snug_tensor *tensor) {
-    snug_tensor *view;
-    CHECK(snug_transpose(tensor, NULL, &view));
-    return keep_tensor(view);
-}
-
 static const snug_tensor *converted(const snug_tensor *tensor, snug_type type) {
     make_room(NULL, (double)snug_tensor_count(tensor) * snug_type_describe(type)->bits / 8);
     snug_tensor *copy;
@@ -74,14 +68,14 @@ static snug_type narrow_type(snug_metric metric, SEXP base, SEXP queries) {
 /* A matrix as [rows, columns]. What is on the host stays there, since a GPU can be sent it. */
 static const snug_tensor *rows_of(SEXP matrix, snug_device *device, snug_type narrow) {
     if (!is_snug(matrix)) {
-        const snug_tensor *rows = transposed(borrow_base(matrix));
+        const snug_tensor *rows = transpose_tensor(borrow_base(matrix));
         const bool fits = narrow != SNUG_NO_TYPE && holds(snug_type_describe(narrow), matrix);
         return fits ? converted(rows, narrow) : rows;
     }
     node *x = node_of(matrix);
     if (x->device) x = node_move(x, device);
     /* A table would hide the codes of integers, which hamming compares. */
-    return transposed(x->traits.mode == REALSXP ? node_packed(x) : node_force(x));
+    return transpose_tensor(x->traits.mode == REALSXP ? node_packed(x) : node_force(x));
 }
 
 static snug_device *device_for(SEXP options, SEXP base, SEXP queries) {
@@ -171,7 +165,8 @@ static SEXP search(const snug_index *index, const snug_tensor *queries, SEXP req
                                          .direction = direction_of(request)};
     const int64_t k = (int64_t)number_or(request, "k", -1);
     const double radius = number_or(request, "radius", NAN);
-    const snug_tensor *among = Rf_isNull(candidates) ? NULL : transposed(borrow_base(candidates));
+    const snug_tensor *among =
+        Rf_isNull(candidates) ? NULL : transpose_tensor(borrow_base(candidates));
     snug_tensor *starts = NULL, *indices, *distances;
     CHECK(counted_from_one(
         among ? snug_index_rerank(index, queries, among, k, &options, &indices, &distances)
@@ -240,7 +235,7 @@ static SEXP insert_rows(SEXP pointer, SEXP rows, SEXP given) {
         return R_NilValue;
     }
     const snug_tensor *copy =
-        converted(transposed(borrow_base(rows)), type_argument(field(given, "type")));
+        converted(transpose_tensor(borrow_base(rows)), type_argument(field(given, "type")));
     snug_tensor *moved;
     CHECK(snug_move(copy, device_argument(field(given, "device")), &moved));
     keep_tensor(moved);

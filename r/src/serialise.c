@@ -8,6 +8,7 @@
 #include "serialise.h"
 
 #include "arrange.h"
+#include "object.h"
 #include "serialise_tensor.h"
 
 #include <R_ext/Altrep.h>
@@ -66,7 +67,7 @@ static SEXP save_node(const node *x, const node_list *list) {
 }
 
 static SEXP save_state(void *address) {
-    node *x = keep_node(node_retain(R_ExternalPtrAddr(address)));
+    node *x = node_at(address);
     if (node_bytes(x) <= node_recipe_size(x).bytes) node_force(x);
     node_list list = {.count = 0};
     list_nodes(x, &list);

@@ -1,5 +1,7 @@
 #include "serialise_tensor.h"
 
+#include "arrange.h"
+
 #include <math.h>
 
 /* ---- Fields ---- */
@@ -51,12 +53,6 @@ static SEXP save_type(snug_type type) { return Rf_mkString(snug_type_describe(ty
 
 static void release_buffer(void *buffer) { snug_buffer_release(buffer); }
 
-static const snug_tensor *transposed(const snug_tensor *tensor) {
-    snug_tensor *view;
-    CHECK(snug_transpose(tensor, NULL, &view));
-    return keep_tensor(view);
-}
-
 /* Such a matrix is saved transposed, so that it comes back lying as it does now. */
 static bool is_turned(const snug_layout *layout) {
     if (layout->rank != 2) return false;
@@ -86,7 +82,7 @@ static SEXP save_codes(const snug_tensor *tensor) {
     snug_tensor *bare;
     CHECK(snug_codes(tensor, &bare));
     const bool turned = is_turned(snug_tensor_layout(keep_tensor(bare)));
-    const snug_tensor *codes = turned ? transposed(bare) : bare;
+    const snug_tensor *codes = turned ? transpose_tensor(bare) : bare;
     const snug_layout *layout = snug_tensor_layout(codes);
     SEXP saved =
         PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"type", "shape", "turned", "bytes", ""}));
@@ -117,7 +113,7 @@ static const snug_tensor *restore_codes(SEXP saved) {
     check_restored(snug_tensor_view(buffer, &layout, &codes));
     if (snug_tensor_bytes(keep_tensor(codes)) != count)
         FAIL_DAMAGED("its shape does not match its %lld bytes", (long long)count);
-    return saved_flag(saved, "turned") ? transposed(codes) : codes;
+    return saved_flag(saved, "turned") ? transpose_tensor(codes) : codes;
 }
 
 /* ---- Mappings ---- */
