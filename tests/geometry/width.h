@@ -65,14 +65,16 @@ SNUG_INLINE SNUG_GLOBAL ENTRY *OWN(transforms)(const SNUG_SCALAR *in, SNUG_GLOBA
 }
 #endif
 
-SNUG_INLINE void OWN(results)(SNUG_GLOBAL const ENTRY *row, SNUG_GLOBAL ENTRY *out) {
+/* Each of these functions gives the first slot that it left free. */
+SNUG_INLINE SNUG_GLOBAL ENTRY *OWN(results)(SNUG_GLOBAL const ENTRY *row, SNUG_GLOBAL ENTRY *out) {
     ENTRY in[ARGUMENTS];
     for (int k = 0; k < ARGUMENTS; k++) in[k] = row[k];
     out = OWN(vectors_4)(in, OWN(vectors_3)(in, OWN(vectors_2)(in, out)));
 #if IS_REAL
     out = OWN(matrices_4)(in, OWN(matrices_3)(in, OWN(matrices_2)(in, out)));
-    OWN(transforms)(in, OWN(quaternions)(in, out));
+    out = OWN(transforms)(in, OWN(quaternions)(in, out));
 #endif
+    return out;
 }
 
 #undef SNUG_SCALAR

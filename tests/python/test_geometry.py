@@ -286,7 +286,9 @@ def test_a_matrix_gives_back_its_quaternion(letter):
     q = draw(letter, COUNT, 4)
     q[::2, 3] *= 1e-3  # nearly half turns
     q = unit(q) * np.sign(q[:, 3:])
-    actual = results(letter, rows(letter, 0 * q[:, :, None], affine(rotation(q) * [1, 300, 1e-9], 5)))
+    actual = results(
+        letter, rows(letter, 0 * q[:, :, None], affine(rotation(q) * [1, 300, 1e-9], 5))
+    )
     assert_near(actual["quat_of_mat4"], q, 3 * epsilon(letter))
     half_turns = affine(2 * np.eye(3)[:, None] * np.eye(3) - np.eye(3))
     actual = results(letter, rows(letter, half_turns, half_turns))

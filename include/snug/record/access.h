@@ -52,8 +52,10 @@ SNUG_FOLDED void snug_record_give(snug_type type, void *values, int64_t i, uint6
         memcpy((char *)values + 8 * i, &code, 8);
 }
 
-SNUG_FOLDED snug_status snug_record_read(snug_field field, int first, int count, snug_type type,
-                                         void *values) {
+/* Components from `first` on, to or from an array of a type of 32 or 64 bits. The array must not
+ * overlap the field. */
+SNUG_INLINE snug_status snug_field_read(snug_field field, int first, int count, snug_type type,
+                                        void *values) {
     const snug_status status = snug_record_check(field, first, count, type, values);
     if (status != SNUG_OK) return status;
     if (snug_record_is_array_of(field, type)) {
@@ -73,8 +75,8 @@ SNUG_FOLDED snug_status snug_record_read(snug_field field, int first, int count,
     return SNUG_OK;
 }
 
-SNUG_FOLDED snug_status snug_record_write(snug_field field, int first, int count, snug_type type,
-                                          const void *values) {
+SNUG_INLINE snug_status snug_field_write(snug_field field, int first, int count, snug_type type,
+                                         const void *values) {
     const snug_status status = snug_record_check(field, first, count, type, values);
     if (status != SNUG_OK) return status;
     if (field.cursor->read_only) return SNUG_ERROR_READ_ONLY;
@@ -99,28 +101,6 @@ SNUG_FOLDED snug_status snug_record_write(snug_field field, int first, int count
     return SNUG_OK;
 }
 
-/* Components from `first` on, to or from an array of a type of 32 or 64 bits. The array must not
- * overlap the field. */
-SNUG_INLINE snug_status snug_field_read(snug_field field, int first, int count, snug_type type,
-                                        void *values) {
-    return snug_record_read(field, first, count, type, values);
-}
-
-SNUG_INLINE snug_status snug_field_write(snug_field field, int first, int count, snug_type type,
-                                         const void *values) {
-    return snug_record_write(field, first, count, type, values);
-}
-
-/* Where the compiler knows a field's type, an access folds to that one codec. Other accesses share
- * one copy of them all. */
-#ifdef __CUDACC__
-#define SNUG_RECORD_ACCESS(verb, field, ...) snug_field_##verb(field, __VA_ARGS__)
-#else
-#define SNUG_RECORD_ACCESS(verb, field, ...)                                                       \
-    (__builtin_constant_p((field).type) ? snug_record_##verb(field, __VA_ARGS__)                   \
-                                        : snug_field_##verb(field, __VA_ARGS__))
-#endif
-
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of types */
 
@@ -128,9 +108,9 @@ SNUG_INLINE snug_status snug_field_write(snug_field field, int first, int count,
 
 #define SNUG_RECORD_COMPONENT(name, C, type)                                                       \
     SNUG_FOLDED snug_status snug_field_get_##name(snug_field field, int component, C *value) {     \
-        return SNUG_RECORD_ACCESS(read, field, component, 1, type, value); }                       \
+        return snug_field_read(field, component, 1, type, value); }                                \
     SNUG_FOLDED snug_status snug_field_set_##name(snug_field field, int component, C value) {      \
-        return SNUG_RECORD_ACCESS(write, field, component, 1, type, &value); }
+        return snug_field_write(field, component, 1, type, &value); }
 
 SNUG_RECORD_COMPONENT(f32, float, SNUG_F32)
 SNUG_RECORD_COMPONENT(f64, double, SNUG_F64)
@@ -160,10 +140,10 @@ SNUG_FOLDED int snug_record_count_if(snug_field field, int rows, int columns) {
 #define SNUG_RECORD_WHOLE(name, type, rows, columns, nothing)                                      \
     SNUG_FOLDED snug_status snug_field_get_##name(snug_field field, snug_##name *value) {          \
         const int count = snug_record_count_if(field, rows, columns);                              \
-        return SNUG_RECORD_ACCESS(read, field, 0, count, type, value); }                           \
+        return snug_field_read(field, 0, count, type, value); }                                    \
     SNUG_FOLDED snug_status snug_field_set_##name(snug_field field, snug_##name value) {           \
         const int count = snug_record_count_if(field, rows, columns);                              \
-        return SNUG_RECORD_ACCESS(write, field, 0, count, type, &value); }
+        return snug_field_write(field, 0, count, type, &value); }
 
 SNUG_RECORD_VECTORS(SNUG_RECORD_WHOLE, )
 SNUG_RECORD_MATRICES(SNUG_RECORD_WHOLE, )
