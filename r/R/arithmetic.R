@@ -30,7 +30,7 @@ is.infinite.snugArray <- function(x) logical_result(elementwise("is.infinite", l
 # ---- Math ----
 
 Math.snugArray <- function(x, ...) {
-  name <- .Generic # nolint: object_usage_linter.
+  name <- .Generic
   switch(name,
     cumsum = accumulate(x, "sum"),
     cumprod = accumulate(x, "product"),
@@ -44,8 +44,8 @@ Math.snugArray <- function(x, ...) {
 }
 
 # log2() and log10() would otherwise reach this class as log().
-log2.snugArray <- function(x) elementwise("log2", list(x))
-log10.snugArray <- function(x) elementwise("log10", list(x))
+log2_snug <- function(x) elementwise("log2", list(x))
+log10_snug <- function(x) elementwise("log10", list(x))
 
 accumulate <- function(x, reduction) native("accumulate", x, reduction, names(x))
 
@@ -117,16 +117,14 @@ pmax <- function(..., na.rm = FALSE) {
   if (any_snug(...)) parallel_extreme("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
 }
 
+can_fuse <- function(x) length(x) > 0L && (is_snug(x) || native("is_plain", x))
+
 # The result has the first operand's shape and names, unless another is longer.
 parallel_extreme <- function(name, operands, na_rm) {
-  f <- get(name, baseenv())
-  counts <- vapply(operands, length, 0)
-  is_plain <- vapply(
-    operands, function(x) is_snug(x) || !is.object(x) && length(dim(x)) %in% c(0L, 2L), NA
-  )
-  if (!all(is_plain) || any(counts == 0) || length(counts) < 2L) {
-    return(do.call(f, c(lapply(operands, as_base), list(na.rm = na_rm))))
+  if (length(operands) < 2L || !all(vapply(operands, can_fuse, NA))) {
+    return(do.call(get(name, baseenv()), c(lapply(operands, as_base), list(na.rm = na_rm))))
   }
+  counts <- vapply(operands, length, 0)
   if (any(max(counts) %% counts != 0)) {
     warning("an argument will be fractionally recycled", call. = FALSE)
   }

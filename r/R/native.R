@@ -1,4 +1,7 @@
-native <- function(...) .External(C_native, ...) # nolint: object_usage_linter.
+utils::globalVariables(c(".Generic", "C_native"))
+
+# Calls one of the entries that src/entries.h lists.
+native <- function(...) .External(C_native, ...)
 
 .onLoad <- function(libname, pkgname) {
   # C copies these, since new() is slow. Their order is the one that src/object.c expects.

@@ -43,7 +43,7 @@ extreme <- function(x, name, na.rm) {
 }
 
 Summary.snugArray <- function(..., na.rm = FALSE) {
-  name <- .Generic # nolint: object_usage_linter.
+  name <- .Generic
   skips <- isTRUE(as.logical(na.rm))
   if (...length() == 1L) {
     return(baseenv()[[name]](summary_values(..1, name, skips), na.rm = na.rm))

@@ -6,6 +6,8 @@
 
 static SEXP is_snug_object(SEXP value) { return Rf_ScalarLogical(is_snug(value)); }
 
+static SEXP is_plain(SEXP value) { return Rf_ScalarLogical(is_plain_numbers(value)); }
+
 static SEXP length_of(SEXP object) {
     const int64_t count = shape_count(node_of(object)->shape);
     return count <= INT_MAX ? Rf_ScalarInteger((int)count) : Rf_ScalarReal((double)count);
@@ -107,6 +109,7 @@ static SEXP list_devices(SEXP unused) {
 
 const entry describe_entries[] = {
     {"is_snug", .one = is_snug_object},
+    {"is_plain", .one = is_plain},
     {"length", .one = length_of},
     {"dim", .one = dim_of},
     {"mode", .one = mode_of},

@@ -96,6 +96,10 @@ difference <- function(actual, expected, tolerance) {
   if (!isTRUE(same_attributes)) {
     return(c("attributes differ", same_attributes))
   }
+  first_wrong_value(actual, expected, tolerance)
+}
+
+first_wrong_value <- function(actual, expected, tolerance) {
   agrees <- actual == expected | (is.na(actual) & is.na(expected))
   if (is.double(expected)) {
     agrees <- agrees |

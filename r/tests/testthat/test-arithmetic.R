@@ -14,24 +14,23 @@ random_sizes <- function() sample(list(7, 12, c(4, 3), c(1, 5), c(6, 1)), 1)[[1]
 # Scaled values are not round, so that f32 and f64 may fall on two sides of a whole number.
 is_scaled <- function(x) any(decode(x) * 64 != round(decode(x) * 64), na.rm = TRUE)
 
+expect_operator_like_base <- function(operator, x, y) {
+  is_steep <- operator %in% c("%%", "%/%")
+  if (is_steep && is_scaled(x)) x <- round(x)
+  if (is_steep && is_scaled(y)) y <- round(y)
+  if (operator == "^") y <- y %% 4 - 1
+  expect_like_base(quoted = call(operator, quote(x), quote(y)), x = x, y = y, tolerance = 1e-4)
+}
+
 test_that("operators agree with base R, with either operand on either side", {
   set.seed(1)
-  for (operator in c(
-    getGroupMembers("Arith"), getGroupMembers("Compare"), "&", "|", "xor", "atan2", "pmin", "pmax"
-  )) {
+  groups <- c(getGroupMembers("Arith"), getGroupMembers("Compare"))
+  for (operator in c(groups, "&", "|", "xor", "atan2", "pmin", "pmax")) {
     for (storage in storages) {
       x <- random_snug(random_sizes(), storage)
       y <- other_operand(x)
-      if (operator %in% c("%%", "%/%") && (is_scaled(x) || is_scaled(y))) {
-        next
-      }
-      if (operator == "^") {
-        y <- y %% 4 - 1
-      }
-      expect_like_base(quoted = call(operator, quote(x), quote(y)), x = x, y = y, tolerance = 1e-4)
-      if (operator != "^") {
-        expect_like_base(quoted = call(operator, quote(y), quote(x)), x = x, y = y)
-      }
+      expect_operator_like_base(operator, x, y)
+      expect_operator_like_base(operator, y, x)
     }
   }
 })

@@ -32,7 +32,7 @@ test_that("constructors take data, sizes or both", {
   expect_identical(nvVector(7L, 2)[], c(7L, 7L))
   expect_identical(nvVector(c(1.9, -1.9, NA), type = "integer")[], c(1L, -1L, NA))
   expect_identical(nvMatrix(ncol = 3, nrow = 2)[], matrix(0, 2, 3))
-  expect_identical(nvMatrix(1:6, 3, 2)[,], matrix(1:6, 2, 3))
+  expect_identical(nvMatrix(1:6, 3, 2)[, ], matrix(1:6, 2, 3))
   expect_identical(nvMatrix(1:6, nrow = 3)[], matrix(1:6, 3))
   expect_identical(nvMatrix(0.5, ncol = 2, nrow = 1, type = "float")[], matrix(0.5, 1, 2))
   expect_identical(nvMatrix(NA_integer_, 1, 1)[], matrix(NA_integer_))
