@@ -215,7 +215,7 @@ static outcome convert(const invocation *call, conversion *job) {
                           .keep = call->options[KEEP],
                           .scales = call->scales,
                           .for_gguf = job->output && has_extension(job->output, ".gguf")};
-    if (job->output) TRY(check_output(job->output, job->selected.count));
+    if (job->output) TRY(check_output(job->output, whole_count(&job->selected)));
     TRY(make_plan(&job->choices));
     TRY(gather_members(job));
     TRY(save(job));

@@ -101,6 +101,16 @@ const snug_entry *selected_entry(const selection *selected, int64_t position) {
     return snug_file_entry(selected->file, selected->first + position);
 }
 
+bool is_part(const selection *selected, int64_t position) {
+    return selected->count > 1 && selected_entry(selected, position)->part_of;
+}
+
+int64_t whole_count(const selection *selected) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < selected->count; i++) count += !is_part(selected, i);
+    return count;
+}
+
 outcome load_entry(const selection *selected, const snug_entry *entry, snug_tensor **tensor) {
     if (selected->raw) {
         *tensor = snug_tensor_retain(selected->raw);

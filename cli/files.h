@@ -20,6 +20,9 @@ outcome open_selection(const char *word, const invocation *call, selection *sele
 outcome select_usual(selection *selected, const char *name);
 /* Also after a failure. */
 void release_selection(const selection *selected);
+/* Whether a tensor is part of another that is selected too; how many are not. */
+bool is_part(const selection *selected, int64_t position);
+int64_t whole_count(const selection *selected);
 const snug_entry *selected_entry(const selection *selected, int64_t position);
 outcome load_entry(const selection *selected, const snug_entry *entry, snug_tensor **tensor);
 

@@ -29,10 +29,6 @@ static bool lists(word_list words, const char *name) {
     return false;
 }
 
-static bool is_part(const selection *selected, int64_t position) {
-    return selected->count > 1 && selected_entry(selected, position)->part_of;
-}
-
 static outcome check_pattern(const selection *selected, const char *option, const char *pattern) {
     const char *whole = NULL;
     for (int64_t i = 0; i < selected->count; i++) {
@@ -86,7 +82,7 @@ static fate choose_fate(const plan *choices, int64_t position) {
     const snug_entry *entry = selected_entry(choices->selected, position);
     const kinship *kin = kin_of(choices, position);
     const recipe *how = choices->how;
-    const bool alone = choices->selected->count == 1;
+    const bool alone = choices->wholes == 1;
     if (is_part(choices->selected, position)) return PART;
     if (kin->is_companion && !alone && !lists(choices->only, entry->name)) return COMPANION;
     if (any_matches(choices->keep, entry->name)) return KEPT;
@@ -128,6 +124,7 @@ static outcome refuse_unloadable(const selection *selected) {
 
 outcome make_plan(plan *choices) {
     const selection *selected = choices->selected;
+    choices->wholes = whole_count(selected);
     TRY(refuse_unloadable(selected));
     TRY(check_patterns(selected, "--only", choices->only));
     TRY(check_patterns(selected, "--keep", choices->keep));
@@ -212,7 +209,7 @@ static void warn_of_no_conversion(const plan *choices) {
 static void list_tallies(const plan *choices) {
     const selection *selected = choices->selected;
     if (choices->how->method == COPY) return;
-    if (selected->count == 1 && choices->fates[0] != KEPT) return;
+    if (choices->wholes == 1 && choices->fates[0] != KEPT) return;
 
     tally tallies[FATES] = {0};
     for (int64_t i = 0; i < selected->count; i++) {

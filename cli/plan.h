@@ -32,8 +32,9 @@ typedef struct plan {
     scale_options scales;
     bool for_gguf;
 
-    kinship *kin; /* for each entry of the file, selected or not */
-    fate *fates;  /* for each selected tensor */
+    int64_t wholes; /* selected tensors that are no part of another */
+    kinship *kin;   /* for each entry of the file, selected or not */
+    fate *fates;    /* for each selected tensor */
 } plan;
 
 /* Fails if a pattern matches nothing, or if a tensor cannot be loaded. */

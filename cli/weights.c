@@ -64,7 +64,7 @@ static outcome take_only_tensor(const selection *selected, scale_options options
                                 snug_tensor **tensor) {
     const char *word = selected->word;
     if (selected->count == 0) return FAIL("%s holds no tensors", word);
-    if (selected->count > 1) {
+    if (whole_count(selected) > 1) {
         return FAIL("%s holds %" PRId64 " tensors; name one, as in %s:%s", word, selected->count,
                     word, selected_entry(selected, 0)->name);
     }

@@ -257,6 +257,13 @@ static snug_status fail_with_names(const snug_file *file) {
     return SNUG_ERROR_ARGUMENT;
 }
 
+/* A tensor's parts are listed after it. */
+static bool has_several_wholes(const snug_file *file) {
+    for (int64_t i = 1; i < file->count; i++)
+        if (!file->items[i].entry.part_of) return true;
+    return false;
+}
+
 static snug_status find_item(const snug_file *file, const char *name, const snug_file_item **item) {
     if (file->count == 0) return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "the file holds no tensors");
     const int64_t position = name ? snug_names_find(file->names, file->count, name) : 0;
@@ -264,7 +271,7 @@ static snug_status find_item(const snug_file *file, const char *name, const snug
         snug_set_error("no tensor is named '%s'", snug_show(name).text);
         return fail_with_names(file);
     }
-    if (!name && file->count > 1 && !file->first_is_default) {
+    if (!name && !file->first_is_default && has_several_wholes(file)) {
         snug_set_error("name one of its %lld tensors", (long long)file->count);
         return fail_with_names(file);
     }

@@ -69,6 +69,8 @@ static snug_status read_element(parser *self) {
                          SNUG_PLY_MAX_ELEMENTS);
     snug_ply_element element = {0};
     SNUG_TRY(take_name(self, element.name));
+    /* In a tensor's name, the first dot ends the element's. */
+    for (char *dot; (dot = strchr(element.name, '.'));) *dot = '_';
     SNUG_TRY(take_count(self, &element.records));
     for (int64_t i = 0; i < header->count; i++)
         if (strcmp(header->elements[i].name, element.name) == 0)

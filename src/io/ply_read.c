@@ -18,7 +18,7 @@ typedef struct {
 } lister;
 
 typedef struct {
-    char text[2 * SNUG_PLY_NAME_BYTES + sizeof SNUG_PLY_LENGTHS];
+    char text[SNUG_PLY_NAME_BYTES + SNUG_PLY_NAME_BYTES + sizeof SNUG_PLY_LENGTHS];
 } entry_name;
 
 /* A vertex's properties go by their own names, unless those could be taken for another element's.

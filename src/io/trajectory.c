@@ -179,8 +179,9 @@ static snug_status check_columns(reader *self, snug_bytes line) {
     for (snug_bytes word; snug_next_word(&line, self->delimiter, &word);) count++;
     const layout_rules *rules = self->rules;
     if (count != rules->columns && count != rules->other_columns)
-        return SNUG_FAIL(SNUG_ERROR_FORMAT, "it has %lld column%s, but the %s layout is %s", count,
-                         count == 1 ? "" : "s", rules->name, rules->columns_text);
+        return SNUG_FAIL(SNUG_ERROR_FORMAT, "it has %lld column%s, but the %s layout is %s%s",
+                         count, count == 1 ? "" : "s", rules->name, rules->columns_text,
+                         count == 1 ? "; --delimiter names another mark between them" : "");
     if (self->count > 0 && count != self->columns)
         return SNUG_FAIL(SNUG_ERROR_FORMAT, "it has %lld columns, but the first pose has %d", count,
                          self->columns);
@@ -229,12 +230,19 @@ static bool is_header(const reader *self, snug_bytes line) {
     return count >= self->rules->columns;
 }
 
+/* A spreadsheet saves an empty row as its delimiters. */
+static bool has_no_words(const reader *self, snug_bytes line) {
+    for (snug_bytes word; snug_next_word(&line, self->delimiter, &word);)
+        if (word.size > 0) return false;
+    return true;
+}
+
 static snug_status read_poses(reader *self) {
     snug_lines lines =
         snug_lines_start(snug_bytes_of(self->file->buffer), &self->file->options.run);
     for (bool is_first = true; snug_lines_next(&lines);) {
         SNUG_TRY(snug_lines_report(&lines));
-        if (lines.line.data[0] == '#') continue;
+        if (lines.line.data[0] == '#' || has_no_words(self, lines.line)) continue;
         if (!is_first || !is_header(self, lines.line))
             SNUG_TRY(snug_blame_line(&lines, read_pose(self, lines.line)));
         is_first = false;

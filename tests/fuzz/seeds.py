@@ -84,7 +84,16 @@ def gguf(order: str) -> bytes:
 def ply(order: str) -> bytes:
     """Groups, a series, a list of one length and a list of several. No order makes it text."""
     encoding = {"": "ascii", "<": "binary_little_endian", ">": "binary_big_endian"}[order]
-    properties = "float x,float y,float z,uchar r,uchar g,uchar b,short f_0,short f_1".split(",")
+    properties = [
+        "float x",
+        "float y",
+        "float z",
+        "uchar r",
+        "uchar g",
+        "uchar b",
+        "short f_0",
+        "short f_1",
+    ]
     header = [
         f"ply\nformat {encoding} 1.0\ncomment seed\nobj_info a\nelement vertex 1",
         *(f"property {each}" for each in properties),

@@ -84,6 +84,13 @@ def test_metrics(expect, case):
     expect(command_for(case), CASES[case])
 
 
+@pytest.mark.parametrize("case", ["pose se3 --weight 0.5", "planar dubins-to --turn-radius 2"])
+def test_metrics_on_opencl(snug, expect, case):
+    if "opencl:0\tyes" not in snug("devices").stdout:
+        pytest.skip("no OpenCL device is available")
+    expect(command_for(case) + " --device opencl --first 200", CASES[case][:, :200])
+
+
 def test_reeds_shepp_reverses_and_turns(expect, tmp_path):
     np.save(tmp_path / "goals.npy", [[-5, 0, 0], [2, 2, np.pi / 2], [0, 0, 1]])
     np.save(tmp_path / "start.npy", np.zeros(3))

@@ -53,3 +53,43 @@ def test_loop_closure_says_what_is_wrong(run, tmp_path):
     assert "kitti layout" in run("loop_closure", "run.txt", "kitti", 1, 1, status=1).stderr
     assert "above 0" in run("loop_closure", "run.txt", "tum", 1, "far", status=2).stderr
     assert "usage" in run("loop_closure", status=2).stderr
+
+
+def ring(around=48, across=24):
+    """A torus about z, as points, their true normals and triangles."""
+    u, v = (each.ravel() for each in np.indices((around, across)))
+    turn, twist = 2 * np.pi * u / around, 2 * np.pi * v / across
+    spokes = np.c_[np.cos(turn), np.sin(turn), 0 * turn]
+    normals = spokes * np.cos(twist)[:, None] + np.outer(np.sin(twist), [0, 0, 1])
+    a, b, c, d = (
+        (u + du) % around * across + (v + dv) % across
+        for du, dv in [(0, 0), (1, 0), (1, 1), (0, 1)]
+    )
+    return 3 * spokes + normals, normals, np.r_[np.c_[a, b, c], np.c_[a, c, d]]
+
+
+def test_packed_mesh(run, snug, tmp_path):
+    points, normals, faces = ring()
+    np.savez(tmp_path / "in.npz", position=points + [100, 0, -7], faces=faces)
+    snug("convert", "in.npz", "in.ply")
+    report = run("packed_mesh", "in.ply", "out.ply").stdout
+    assert "packed 1152 vertices in 12 bytes" in report and "could not enlarge" in report
+
+    snug("convert", "out.ply", "out.npz")
+    found = np.load(tmp_path / "out.npz")
+    cos, sin = np.cos(0.5), np.sin(0.5)
+    matrix = np.diag([1, 0.5, 1]) @ [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]
+    normals = normals @ np.linalg.inv(matrix)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    np.testing.assert_allclose(found["position"], points * 0.999 / 4 @ matrix.T, atol=1.3 / 32767)
+    np.testing.assert_allclose(found["normal"], normals, atol=0.04)
+    np.testing.assert_array_equal(found["faces"], faces)
+    for name, steps in {"position": 32767, "normal": 511}.items():
+        np.testing.assert_allclose(found[name] * steps, np.round(found[name] * steps), atol=0.01)
+
+
+def test_packed_mesh_says_what_is_wrong(run, snug, tmp_path):
+    for faces, message in ([[0, 1, 3]], "not there"), ([[0, 1, 2, 0]], "must be triangles"):
+        np.savez(tmp_path / "in.npz", position=np.eye(3), faces=faces)
+        snug("convert", "in.npz", "in.ply")
+        assert message in run("packed_mesh", "in.ply", "out.ply", status=1).stderr

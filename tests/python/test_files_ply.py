@@ -3,6 +3,7 @@
 import gzip
 import json
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,13 @@ import pytest
 
 SAMPLES = Path(__file__).resolve().parents[3] / "shared/data/geometry"
 FORMATS = {"ascii": "ascii", "little": "binary_little_endian", "big": "binary_big_endian"}
-CODES = dict(zip("char uchar short ushort int uint float double".split(), "bBhHiIfd", strict=True))
+CODES = dict(
+    zip(
+        ["char", "uchar", "short", "ushort", "int", "uint", "float", "double"],
+        "bBhHiIfd",
+        strict=True,
+    )
+)
 RANDOM = np.random.default_rng(3)
 
 
@@ -154,6 +161,12 @@ def test_groups_are_what_a_view_can_take_in(snug, read, tmp_path, declarations, 
     assert body == rows[:, order].tobytes()
 
 
+def test_a_dot_in_a_name_does_not_make_another_element(snug, read, tmp_path):
+    assert list(read(ply("little", {"a.b": {"int c.d": [1]}}))) == ["a_b.c.d"]
+    snug("convert", "in.ply", "out.ply")
+    assert (tmp_path / "out.ply").read_bytes() == ply("little", {"a_b": {"int c.d": [1]}})
+
+
 def test_other_lists_and_spellings_come_back(snug, tmp_path):
     elements = {
         "vertex": {
@@ -242,6 +255,15 @@ def test_arrays_and_tables_become_meshes(snug, read, tmp_path):
     assert_same(
         found, {"position": many, "feature": many[::-1], "id": np.arange(200_000, dtype="i4")}
     )
+
+
+def test_a_cloud_of_positions_alone_is_one_tensor(snug, build_dir, tmp_path):
+    (tmp_path / "in.ply").write_bytes(ply("big", {"vertex": declared("x y z", "float", POSITION)}))
+    for command in "convert in.ply out.npy --type f64", "eval a a=in.ply -o out.npy":
+        assert snug(*command.split()).stderr == ""
+        np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), POSITION)
+    search = [build_dir / "search_example", "in.ply", "out.npy"]
+    assert b"query 6: row 6 at 0\n" in subprocess.check_output(search, cwd=tmp_path)
 
 
 def test_a_conversion_takes_whole_groups(snug, tmp_path):

@@ -42,7 +42,7 @@ def test_euroc_may_have_a_velocity_and_biases(read):
     found = read("euroc", trajectory("euroc", POSES))
     extras = [found[name][-1] for name in ("velocity", "gyroscope_bias", "accelerometer_bias")]
     assert np.concatenate(extras).tolist() == list(range(9))
-    short = read("euroc", "t,x,y,z,qw,qx,qy,qz\n5, 1, 2, 3, 4, 5, 6, 7,\n")
+    short = read("euroc", "t,x,y,z,qw,qx,qy,qz\n,,,\n5, 1, 2, 3, 4, 5, 6, 7,\n")
     assert list(short) == ["pose", "time", "nanoseconds"]
     assert short["pose"].tolist() == [[1, 2, 3, 5, 6, 7, 4]]
 

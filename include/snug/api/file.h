@@ -57,8 +57,8 @@ snug_status snug_file_open(const char *path, const snug_open_options *options, s
 int64_t snug_file_count(const snug_file *file);
 /* NULL past the last entry. It belongs to the file. */
 const snug_entry *snug_file_entry(const snug_file *file, int64_t position);
-/* A read-only tensor, which may outlive the file. A NULL name takes the only tensor, or a
- * trajectory's "pose". */
+/* A read-only tensor, which may outlive the file. A NULL name takes the only tensor that is
+ * no part of another, or a trajectory's "pose". */
 snug_status snug_file_tensor(const snug_file *file, const char *name, snug_tensor **tensor);
 /* The name of a position along an axis of an entry, as tables and PLINK give them; else NULL. It
  * belongs to the file. */
