@@ -65,7 +65,8 @@ int main(int argc, char **argv) {
         double pose[POSE_VALUES], distance;
         int64_t earlier, found;
         check(snug_index_get(index, now, pose));
-        check(snug_index_within_one(index, pose, radius, 1, &old_enough, &earlier, &distance, &found));
+        check(snug_index_within_one(index, pose, radius, 1, &old_enough, &earlier, &distance,
+                                    &found));
         if (found > 0) printf("%lld\t%lld\t%.6f\n", (long long)now, (long long)earlier, distance);
     }
     snug_index_release(index);
