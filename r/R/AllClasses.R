@@ -3,6 +3,12 @@ setClass("snugArray", representation("VIRTUAL", address = "externalptr", labels 
 setClass("snugVector", contains = "snugArray")
 setClass("snugMatrix", contains = "snugArray")
 
+set_method_for_either <- function(name, method, where = topenv(parent.frame())) {
+  for (pair in list(c("snugArray", "snugArray"), c("snugArray", "ANY"), c("ANY", "snugArray"))) {
+    setMethod(name, pair, method, where = where)
+  }
+}
+
 # gpuRcuda's classes, such as fcudaMatrix: a type's letter, a family and a kind.
 kinds <- c("Vector", "Matrix")
 families <- c("cuda", "nv")

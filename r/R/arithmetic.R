@@ -9,16 +9,11 @@ elementwise <- function(name, operands, f = get(name, baseenv())) {
 # One logical value is a base one, so that `if` and `&&` take it.
 logical_result <- function(x) if (isS4(x) && native("length", x) == 1L) as_base(x) else x
 
-local({
-  arithmetic <- function(e1, e2) elementwise(.Generic, list(e1, e2))
-  logic <- function(e1, e2) logical_result(elementwise(.Generic, list(e1, e2)))
-  for (pair in list(c("snugArray", "snugArray"), c("snugArray", "ANY"), c("ANY", "snugArray"))) {
-    setMethod("Arith", pair, arithmetic, where = topenv())
-    setMethod("Compare", pair, logic, where = topenv())
-    setMethod("Logic", pair, logic, where = topenv())
-  }
-})
+logic <- function(e1, e2) logical_result(elementwise(.Generic, list(e1, e2)))
 
+set_method_for_either("Arith", function(e1, e2) elementwise(.Generic, list(e1, e2)))
+set_method_for_either("Compare", logic)
+set_method_for_either("Logic", logic)
 setMethod("Arith", c("snugArray", "missing"), function(e1, e2) elementwise(.Generic, list(e1)))
 
 `!.snugArray` <- function(x) logical_result(elementwise("!", list(x)))
@@ -81,11 +76,7 @@ in_base_mode <- function(result, name, x, ...) {
 }
 
 setGeneric("atan2")
-local({
-  for (pair in list(c("snugArray", "snugArray"), c("snugArray", "ANY"), c("ANY", "snugArray"))) {
-    setMethod("atan2", pair, function(y, x) elementwise("atan2", list(y, x)), where = topenv())
-  }
-})
+set_method_for_either("atan2", function(y, x) elementwise("atan2", list(y, x)))
 
 # ---- Choices ----
 

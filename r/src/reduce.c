@@ -2,29 +2,10 @@
 #include "arrange.h"
 #include "base.h"
 #include "entries.h"
+#include "formula.h"
 #include "object.h"
 
 #include <math.h>
-#include <string.h>
-
-static snug_reduction reduction_argument(SEXP value) {
-    const char *name = string_argument(value, "reduction");
-    for (snug_reduction each = SNUG_SUM; snug_reduction_name(each); each++)
-        if (strcmp(name, snug_reduction_name(each)) == 0) return each;
-    FAIL("snug has no reduction called %s", name);
-}
-
-static snug_expr *in_f64(const snug_expr *expr) {
-    snug_expr *wide;
-    CHECK(snug_expr_cast(expr, SNUG_F64, &wide));
-    return keep_expr(wide);
-}
-
-static snug_expr *apply(snug_op op, const snug_expr *a, const snug_expr *b, const snug_expr *c) {
-    snug_expr *result;
-    CHECK(snug_expr_apply(op, a, b, c, &result));
-    return keep_expr(result);
-}
 
 /* `margin` is R's: 1 gives a double for each row, 2 for each column, and 0 one for all. */
 static SEXP reduce(SEXP object, SEXP name, SEXP margin, SEXP na_rm) {
@@ -35,11 +16,12 @@ static SEXP reduce(SEXP object, SEXP name, SEXP margin, SEXP na_rm) {
                                          .correction = reduction == SNUG_VARIANCE};
     /* Integers give what base R gives, not its nearest f32. */
     const bool widens = x->traits.mode != REALSXP || reduction == SNUG_PRODUCT;
-    const snug_expr *operand = widens ? in_f64(node_expr(x)) : node_expr(x);
+    const snug_expr *operand = widens ? expr_in_f64(node_expr(x)) : node_expr(x);
     snug_expr *folded;
     CHECK(snug_expr_reduce(reduction, operand, axis, &options, &folded));
     SEXP result = doubles_of_expr(keep_expr(folded), x->device);
-    if (x->traits.mode == REALSXP || options.skip_missing || shape_count(x->shape) == 0) return result;
+    if (x->traits.mode == REALSXP || options.skip_missing || shape_count(x->shape) == 0)
+        return result;
     double *values = REAL(result); /* integers have no NaN but NA */
     for (R_xlen_t i = 0; i < Rf_xlength(result); i++)
         if (isnan(values[i])) values[i] = NA_REAL;
@@ -57,8 +39,8 @@ static snug_expr *staying_overflowed(const snug_expr *sums) {
     snug_expr *limit;
     CHECK(snug_expr_real(INT_MAX, &limit));
     keep_expr(limit);
-    const snug_expr *largest = running(SNUG_MAX, apply(SNUG_ABS, sums, NULL, NULL));
-    return apply(SNUG_SELECT, apply(SNUG_GREATER, largest, limit, NULL), largest, sums);
+    const snug_expr *largest = running(SNUG_MAX, expr_of(SNUG_ABS, sums, NULL, NULL));
+    return expr_of(SNUG_SELECT, expr_of(SNUG_GREATER, largest, limit, NULL), largest, sums);
 }
 
 static SEXP accumulate(SEXP object, SEXP name, SEXP labels) {
@@ -68,7 +50,8 @@ static SEXP accumulate(SEXP object, SEXP name, SEXP labels) {
     const bool is_integer = x->traits.mode != REALSXP && reduction != SNUG_PRODUCT;
     const bool may_overflow =
         is_integer && reduction == SNUG_SUM && x->traits.bound * (double)count > INT_MAX;
-    const snug_expr *expr = running(reduction, is_integer ? in_f64(node_expr(x)) : node_expr(x));
+    const snug_expr *expr =
+        running(reduction, is_integer ? expr_in_f64(node_expr(x)) : node_expr(x));
     if (may_overflow) expr = staying_overflowed(expr);
 
     snug_report report = {0};
