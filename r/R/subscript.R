@@ -53,8 +53,8 @@ as_vector_from <- function(x, result) {
 
 take_masked <- function(x, mask) {
   if (anyNA(mask)) {
-    unknown <- native("operate", "is.na", list(mask), FALSE)
-    chosen <- native("operate", "|", list(mask, unknown), FALSE)
+    unknown <- elementwise("is.na", list(mask))
+    chosen <- elementwise("|", list(mask, unknown))
     result <- take_masked(x, chosen)
     gaps <- take_masked(native("reshape", unknown, NULL), chosen)
     result[if (is_snug(result)) gaps else which(gaps)] <- NA
@@ -109,7 +109,7 @@ setMethod("which", "snugArray", function(x, arr.ind = FALSE, useNames = TRUE) {
   if (arr.ind && is.matrix(x)) {
     return(arrayInd(at, dim(x), dimnames(x), useNames = useNames))
   }
-  if (useNames) names(at) <- names(x)[at]
+  names(at) <- names(x)[at]
   at
 })
 # nolint end

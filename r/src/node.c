@@ -1,7 +1,41 @@
 #include "node.h"
 
+#include "sharing.h"
+
 #include <math.h>
 #include <stdlib.h>
+
+/* ---- The stored nodes, by their buffers ---- */
+
+enum { BUCKET_BITS = 16 };
+
+static node **bucket_of(const snug_buffer *buffer) {
+    static node *buckets[1 << BUCKET_BITS];
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    return &buckets[(uint64_t)(uintptr_t)buffer * golden_ratio >> (64 - BUCKET_BITS)];
+}
+
+static void hold_tensor(node *x, snug_tensor *tensor) {
+    x->tensor = tensor;
+    x->link_to_sharer = bucket_of(snug_tensor_buffer(tensor));
+    x->next_sharer = *x->link_to_sharer;
+    if (x->next_sharer) x->next_sharer->link_to_sharer = &x->next_sharer;
+    *x->link_to_sharer = x;
+}
+
+void node_unstore(node *x) {
+    if (!x->tensor) return;
+    *x->link_to_sharer = x->next_sharer;
+    if (x->next_sharer) x->next_sharer->link_to_sharer = x->link_to_sharer;
+    snug_tensor_release(x->tensor);
+    x->tensor = NULL;
+}
+
+node *next_sharer(const snug_buffer *buffer, const node *after) {
+    node *each = after ? after->next_sharer : *bucket_of(buffer);
+    while (each && snug_tensor_buffer(each->tensor) != buffer) each = each->next_sharer;
+    return each;
+}
 
 /* ---- Ownership ---- */
 
@@ -10,19 +44,27 @@ node *node_retain(node *x) {
     return x;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): recipes are kept small */
-static void release_operands(node *x) {
+/* NOLINTBEGIN(misc-no-recursion): recipes are kept small, and successors are released in a loop */
+/* Gives the successor, for the caller to release. */
+static node *let_go_of_values(node *x) {
+    node *successor = x->successor;
+    x->successor = NULL;
+    overwritten_release(x->overwritten);
+    x->overwritten = NULL;
+    node_unstore(x);
     for (int i = 0; i < MOST_OPERANDS; i++) {
         node_release(x->operands[i]);
         x->operands[i] = NULL;
     }
+    return successor;
 }
 
 void node_release(node *x) {
-    if (!x || --x->references > 0) return;
-    release_operands(x);
-    snug_tensor_release(x->tensor);
-    free(x);
+    while (x && --x->references == 0) {
+        node *successor = let_go_of_values(x);
+        free(x);
+        x = successor;
+    }
 }
 /* NOLINTEND(misc-no-recursion) */
 
@@ -71,9 +113,11 @@ traits traits_of_tensor(const snug_tensor *tensor) {
 }
 
 void node_store(node *x, const snug_tensor *tensor) {
-    x->tensor = snug_tensor_retain(tensor);
-    x->device = device_of(tensor);
-    release_operands(x);
+    snug_tensor *held = snug_tensor_retain(tensor);
+    node_release(let_go_of_values(x));
+    hold_tensor(x, held);
+    x->device = device_of(held);
+    x->undo_bytes = 0;
 }
 
 node *node_stored(const snug_tensor *tensor, traits known) {

@@ -1,7 +1,7 @@
 /* The values of an R object: a stored tensor, or an operation that is pending on other nodes.
  *
  * Axes run the other way from R's: a matrix has the shape [ncol, nrow], so that snug's row-major
- * order is R's own. A node's values never change, though a pending one may become stored.
+ * order is R's own. A node's values never change, though how it holds them may: see sharing.h.
  * Every function that gives a node or a tensor has kept it for the call. */
 #ifndef SNUG_R_NODE_H
 #define SNUG_R_NODE_H
@@ -38,6 +38,13 @@ struct node {
     node *operands[MOST_OPERANDS];
     int reads; /* passes that have computed it and stored nothing */
 
+    /* If an assignment has taken over its buffer: its values are its successor's, but for these. */
+    node *successor;
+    struct overwritten *overwritten;
+    double undo_bytes; /* that the nodes which it succeeds may hold */
+    bool is_window;    /* it changes in place, so only its address ever sees it */
+    node *next_sharer, **link_to_sharer;
+
     uint64_t visit; /* the latest walk that came by, and what it left */
     void *memo;
 };
@@ -49,8 +56,13 @@ node *node_stored(const snug_tensor *tensor, traits known);
 node *node_literal(double value, SEXPTYPE mode);
 /* Operands that the operation does not take are NULL. One at least is not a literal. */
 node *node_pending(snug_op op, traits known, node *a, node *b, node *c);
-/* Makes a pending node a stored one. */
+/* From now on it holds its values in this tensor. */
 void node_store(node *x, const snug_tensor *tensor);
+/* Lets go of its tensor, once it has a successor. */
+void node_unstore(node *x);
+/* Goes through the stored nodes that view a buffer, from an `after` of NULL until it gives NULL.
+ * They are not kept. */
+node *next_sharer(const snug_buffer *buffer, const node *after);
 
 node *node_retain(node *x);
 void node_release(node *x);

@@ -2,6 +2,7 @@
 
 #include "entries.h"
 #include "serialise.h"
+#include "sharing.h"
 
 /* The order of the prototypes that R gives: plain, then each family's three types. Each is a vector
  * and then a matrix. */
@@ -41,7 +42,7 @@ node *node_at(SEXP address) {
     if (R_ExternalPtrTag(address) != tag_symbol)
         FAIL("this snug object has a dead pointer: it was not made by snug() or its kin");
     if (!R_ExternalPtrAddr(address)) point_at(address, restore_node(address));
-    return keep_node(node_retain(R_ExternalPtrAddr(address)));
+    return node_to_read(R_ExternalPtrAddr(address));
 }
 
 static SEXP new_address(node *x) {

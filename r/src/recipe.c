@@ -1,5 +1,7 @@
 #include "recipe.h"
 
+#include "sharing.h"
+
 enum {
     MOST_OPERATIONS = 100,
     MOST_HELD_PER_RESULT = 8, /* bytes that a recipe may keep alive for each of its result's */
@@ -20,6 +22,7 @@ struct walk {
 /* NOLINTNEXTLINE(misc-no-recursion): recipes are kept small */
 static void *visit(node *x, walk *state) {
     if (x->visit == state->number) return x->memo;
+    node_restore(x);
     void *operands[MOST_OPERANDS] = {NULL};
     for (int i = 0; i < MOST_OPERANDS && x->operands[i]; i++)
         operands[i] = visit(x->operands[i], state);

@@ -10,6 +10,7 @@
 #include "arrange.h"
 #include "object.h"
 #include "serialise_tensor.h"
+#include "sharing.h"
 
 #include <R_ext/Altrep.h>
 
@@ -34,6 +35,7 @@ static int number_in(const node_list *list, const node *x) {
 /* NOLINTNEXTLINE(misc-no-recursion): recipes are kept small */
 static void list_nodes(node *x, node_list *list) {
     if (number_in(list, x) > 0) return;
+    node_restore(x);
     for (int i = 0; i < MOST_OPERANDS && x->operands[i]; i++) list_nodes(x->operands[i], list);
     if (list->count == MOST_NODES) FAIL("too much is pending to save: call snug_compute() first");
     list->nodes[list->count++] = keep_node(node_retain(x));

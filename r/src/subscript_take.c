@@ -225,7 +225,8 @@ bool can_put_codes(const snug_tensor *whole, const place *where) {
 
 void put_codes(const snug_tensor *whole, const place *where, const snug_tensor *part) {
     const snug_convert_options options = options_for(whole);
-    snug_tensor *target = where->kind == BY_POINTS ? line_through(whole) : under_mapping(whole, NULL);
+    snug_tensor *target =
+        where->kind == BY_POINTS ? line_through(whole) : under_mapping(whole, NULL);
     part = codes_of(part);
     switch (where->kind) {
     case BY_AXES: put_axes(target, where, part); break;

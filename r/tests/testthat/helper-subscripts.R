@@ -10,3 +10,22 @@ subscripts_for <- function(size, prefix) {
     on_device(c(mask, TRUE), "bool"), on_device(c(4, 1, 2), "u8"), on_device(-1:-2, "f16")
   )
 }
+
+# Steps of a model test. Each does the same to a snug matrix and to a base one.
+model_changes <- list(
+  function(x, i, j) `[<-`(x, i[1], j[1], value = 1L),
+  function(x, i, j) `[<-`(x, i, j, value = 0:2),
+  function(x, i, j) `[<-`(x, , j[1], value = x[, j[2]]),
+  function(x, i, j) `[<-`(x, i[1:2], , value = x[i[2:3], ]),
+  function(x, i, j) `[<-`(x, 1:2, 1:2, value = x[2:3, 2:3]),
+  function(x, i, j) `[<-`(x, cbind(i, j), value = 2L),
+  function(x, i, j) `[<-`(x, c(i, i), value = c(0L, 1L)),
+  function(x, i, j) `[<-`(x, x == 2, value = 0L)
+)
+model_readers <- list(
+  function(x) x + 0L,
+  function(x) x[1:3, 3:1],
+  function(x) x[nrow(x):1, ], # nolint: seq_linter.
+  function(x) t(x),
+  function(x) unserialize(serialize(x, NULL))
+)

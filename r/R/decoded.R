@@ -1,0 +1,81 @@
+# Functions that work on the decoded values, and give base objects.
+
+# nolint start: object_name_linter.
+sort.snugArray <- function(x, decreasing = FALSE, ...) sort(as_base(x), decreasing, ...)
+xtfrm.snugArray <- function(x) as.vector(x)
+mtfrm.snugArray <- function(x) as.vector(x)
+unique.snugArray <- function(x, incomparables = FALSE, ...) unique(as_base(x), incomparables, ...)
+
+duplicated.snugArray <- function(x, incomparables = FALSE, ...) {
+  duplicated(as_base(x), incomparables, ...)
+}
+
+anyDuplicated.snugArray <- function(x, incomparables = FALSE, ...) {
+  anyDuplicated(as_base(x), incomparables, ...)
+}
+
+median.snugArray <- function(x, na.rm = FALSE, ...) stats::median(as_base(x), na.rm, ...)
+quantile.snugArray <- function(x, ...) through_base(stats::quantile, x, ...)
+weighted.mean.snugArray <- function(x, ...) through_base(stats::weighted.mean, x, ...)
+na.omit.snugArray <- function(object, ...) stats::na.omit(as_base(object), ...)
+diff.snugArray <- function(x, ...) diff(as_base(x), ...)
+cut.snugArray <- function(x, ...) through_base(cut, x, ...)
+split.snugArray <- function(x, f, drop = FALSE, ...) split(as_base(x), as_base(f), drop, ...)
+unlist.snugArray <- function(x, recursive = TRUE, use.names = TRUE) as_base(x)
+nchar.snugArray <- function(x, ...) nchar(as_base(x), ...)
+lengths.snugArray <- function(x, use.names = TRUE) lengths(as_base(x), use.names)
+is.unsorted.snugArray <- function(x, ...) is.unsorted(as_base(x), ...)
+as.table.snugArray <- function(x, ...) as.table(as_base(x), ...)
+isSymmetric.snugArray <- function(object, ...) isSymmetric(as_base(object), ...)
+toString.snugArray <- function(x, ...) toString(as_base(x), ...)
+
+rowsum.snugArray <- function(x, group, reorder = TRUE, ...) {
+  rowsum(as_base(x), as_base(group), reorder, ...)
+}
+
+subset.snugArray <- function(x, subset, ...) {
+  if (is.matrix(x)) {
+    return(subset.matrix(x, if (missing(subset)) TRUE else as_base(subset), ...))
+  }
+  if (!is_mask(subset) && !is.logical(subset)) stop("'subset' must be logical", call. = FALSE)
+  x[subset & !is.na(subset)]
+}
+# nolint end
+
+# R 4.2 refuses an S4 object before it looks for a method of mtfrm().
+setGeneric("match")
+setGeneric("%in%")
+local({
+  for (pair in list(c("snugArray", "snugArray"), c("snugArray", "ANY"), c("ANY", "snugArray"))) {
+    setMethod("match", pair, function(x, table, nomatch = NA_integer_, incomparables = NULL) {
+      through_base(base::match, x, table, nomatch, incomparables)
+    }, where = topenv())
+    setMethod("%in%", pair, function(x, table) match(x, table, 0L) > 0L, where = topenv())
+  }
+})
+
+# ---- Graphics ----
+
+# Calls `f` on decoded arguments that go by the given names, which it takes for its labels.
+draw <- function(f, arguments, codes, ...) {
+  labels <- vapply(codes, deparse1, "")
+  if (anyDuplicated(labels)) labels[2L] <- paste0(labels[2L], " ")
+  frame <- list2env(stats::setNames(lapply(arguments, as_base), labels))
+  do.call(f, c(lapply(labels, as.name), lapply(list(...), as_base)), envir = frame)
+}
+
+plot.snugArray <- function(x, y, ...) {
+  if (missing(y)) {
+    draw(plot, list(x), list(substitute(x)), ...)
+  } else {
+    draw(plot, list(x, y), list(substitute(x), substitute(y)), ...)
+  }
+}
+
+hist.snugArray <- function(x, ...) draw(graphics::hist, list(x), list(substitute(x)), ...)
+lines.snugArray <- function(x, ...) through_base(graphics::lines, x, ...)
+points.snugArray <- function(x, ...) through_base(graphics::points, x, ...)
+image.snugArray <- function(x, ...) through_base(graphics::image, x, ...)
+boxplot.snugArray <- function(x, ...) through_base(graphics::boxplot, x, ...)
+barplot.snugArray <- function(height, ...) through_base(graphics::barplot, height, ...)
+density.snugArray <- function(x, ...) draw(stats::density, list(x), list(substitute(x)), ...)
