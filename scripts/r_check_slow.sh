@@ -24,7 +24,7 @@ from_git() {
 
 bare() {
     start_in "$folder/r-bare"
-    "$root/scripts/r_install.sh" library --configure-args=--without-libraries &&
+    SNUG_OPTIONAL_LIBRARIES=no "$root/scripts/r_install.sh" library &&
         run_tests "$PWD/library" .
 }
 

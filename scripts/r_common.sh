@@ -39,7 +39,11 @@ count_tests() {
 # package is left installed in snug.Rcheck. Only the checks that need the internet are off.
 build_and_check() {
     R CMD build "$root/r" || return
-    NOT_CRAN=true _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
+    # An empty repository stands in for CRAN, where the check looks for cycles of dependencies.
+    mkdir -p cran/src/contrib && : >cran/src/contrib/PACKAGES
+    echo "options(repos = c(CRAN = 'file://$PWD/cran'))" >Rprofile
+    R_PROFILE_USER=$PWD/Rprofile NOT_CRAN=true \
+        _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
         _R_CHECK_TESTS_NLINES_=100 R CMD check --as-cran --no-manual snug_*.tar.gz
     count_tests snug.Rcheck/tests/testthat.Rout*
     grep '^Status:' snug.Rcheck/00check.log | grep -qv 'ERROR\|WARNING'
