@@ -32,10 +32,10 @@ if (!is.primitive(tcrossprod)) setGeneric("tcrossprod")
 set_method_for_either("crossprod", function(x, y = NULL, ...) product("crossprod", x, y))
 set_method_for_either("tcrossprod", function(x, y = NULL, ...) product("tcrossprod", x, y))
 
-# nolint start: object_name_linter. The arguments are base R's.
+is_bare_vector <- function(x) is.null(dim(x)) && (is_snug(x) || !is.object(x))
+
 outer_product <- function(X, Y, FUN = "*", ...) {
-  is_vector <- function(x) is.null(dim(x)) && (is_snug(x) || !is.object(x))
-  if (!identical(FUN, "*") || ...length() > 0L || !is_vector(X) || !is_vector(Y)) {
+  if (!all(identical(FUN, "*"), ...length() == 0L, is_bare_vector(X), is_bare_vector(Y))) {
     return(matrix_out_of(base::outer(as_base(X), as_base(Y), FUN, ...), X, Y))
   }
   result <- product("tcrossprod", X, Y)
@@ -47,4 +47,3 @@ setGeneric("outer")
 setGeneric("%o%")
 set_method_for_either("outer", outer_product)
 set_method_for_either("%o%", function(X, Y) outer_product(X, Y))
-# nolint end

@@ -21,6 +21,8 @@ column_spreads <- function(x, centre) {
   moment(x, "norm2", 2L, centre, na_rm = TRUE) / sqrt(pmax(1, counts - 1))
 }
 
+as_exact_snug <- function(x) if (is_snug(x)) x else snug(x, "f64")
+
 # A vector is one column.
 as_columns <- function(x) {
   if (!is.null(dim(x))) {
@@ -98,9 +100,7 @@ scale.snugArray <- function(x, center = TRUE, scale = TRUE) {
   } else {
     x
   }
-  # nolint start: object_name_linter.
-  if (!is.null(center)) attr(result, "scaled:center") <- center
-  if (!is.null(scale)) attr(result, "scaled:scale") <- scale
-  # nolint end
+  if (!is.null(center)) attr(result, "scaled:center") <- center # nolint: object_name_linter.
+  if (!is.null(scale)) attr(result, "scaled:scale") <- scale # nolint: object_name_linter.
   result
 }

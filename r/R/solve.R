@@ -1,8 +1,6 @@
 # Factorisations, by R's own LAPACK on the decoded matrix. det(), qr(), svd() and their kin decode
 # their operand themselves.
 
-# nolint start: object_name_linter. The arguments are base R's.
-
 f32_epsilon <- 2^-23
 
 is_rounded_to_f32 <- function(x) {
@@ -81,22 +79,24 @@ set_method_for_either("forwardsolve", function(l, x, k = ncol(l), upper.tri = FA
 })
 
 # all.equal() takes a tolerance as absolute for values below it. A power of two lifts them clear.
-is_nearly_symmetric <- function(values, was_f32, ...) {
-  isSymmetric(values, ...) ||
-    (was_f32 && ...length() == 0L && isSymmetric(values * 2^200, tol = 100 * f32_epsilon))
-}
-
 isSymmetric.snugMatrix <- function(object, ...) {
-  nrow(object) == ncol(object) &&
-    is_nearly_symmetric(as_base(object), is_rounded_to_f32(object), ...)
+  if (nrow(object) != ncol(object)) {
+    return(FALSE)
+  }
+  values <- as_base(object)
+  is_lenient <- is_rounded_to_f32(object) && ...length() == 0L
+  isSymmetric(values, ...) || (is_lenient && isSymmetric(values * 2^200, tol = 100 * f32_epsilon))
 }
 
 setGeneric("eigen")
 setMethod("eigen", "snugMatrix", function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
-  values <- native("values", x) # without names, which base R would copy it to remove
-  dim(values) <- dim(x)
-  if (missing(symmetric)) symmetric <- is_nearly_symmetric(values, is_rounded_to_f32(x))
-  base::eigen(values, symmetric, only.values)
+  if (nrow(x) != ncol(x) || length(x) == 0L || has_gaps(x)) {
+    return(base::eigen(as_base(x))) # for its error
+  }
+  x@labels <- NULL
+  if (missing(symmetric)) symmetric <- all(x == t(x)) || isSymmetric(x)
+  if (symmetric && !only.values) {
+    return(structure(native("symmetric_eigen", x), class = "eigen"))
+  }
+  base::eigen(as_base(x), symmetric, only.values)
 })
-
-# nolint end

@@ -1,7 +1,5 @@
 # Variances, correlations, distances and norms. Their results are base objects.
 
-# nolint start: object_name_linter. The arguments are base R's.
-
 # ---- Variances ----
 
 # Of all the values.
@@ -23,54 +21,51 @@ unit_columns <- function(x) {
   list(x = standardise(x, means, divisor, lengths / sqrt(nrow(x))), lengths = lengths)
 }
 
-# The correlations or else the covariances, by one product. A NULL `y` is `x` again.
-pearson <- function(x, y, correlate) {
+# The correlations or else the covariances, by one product. A NULL `y` is `x` again. A column
+# without a spread has no correlation with itself only if it is taken `pairwise`, as in base R.
+pearson <- function(x, y, correlate, pairwise = FALSE) {
   a <- unit_columns(x)
   b <- if (is.null(y)) a else unit_columns(y)
-  result <- as.matrix(crossprod(a$x, b$x))
-  result[which(result > 1)] <- 1
-  result[which(result < -1)] <- -1
-  if (correlate) {
+  result <- as.matrix(pmax(pmin(crossprod(a$x, b$x), 1), -1))
+  if (correlate && 0 %in% c(a$lengths, b$lengths)) {
     result[a$lengths %in% 0, ] <- NA
     result[, b$lengths %in% 0] <- NA
-    if (0 %in% c(a$lengths, b$lengths)) warning("the standard deviation is zero", call. = FALSE)
+    warning("the standard deviation is zero", call. = FALSE)
   }
-  if (is.null(y)) result[cbind(seq_along(a$lengths), seq_along(a$lengths))] <- 1
-  if (!correlate) result <- result * tcrossprod(a$lengths, b$lengths) / (NROW(x) - 1)
-  result[is.na(a$lengths) & !correlate, ] <- NA
+  diagonal <- if (is.null(y)) which(!pairwise | a$lengths > 0)
+  result[cbind(diagonal, diagonal)] <- 1
+  if (!correlate) result <- result * tcrossprod(a$lengths, b$lengths / (NROW(x) - 1))
   if (is.matrix(x) || is.matrix(y)) matrix_out_of(result, x, y) else result[[1L]]
 }
 
 is_complete <- function(x) if (is.null(x)) TRUE else reduce(is.na(as_columns(x)), "count", 1L) == 0
 
-take_rows <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else if (!is.null(x)) x[rows]
+observations <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
 
 has_observations <- function(x) {
   is_numbers <- is_snug(x) || (!is.object(x) && (is.numeric(x) || is.logical(x)))
   is_numbers && length(dim(x)) %in% c(0L, 2L) && NROW(x) > 1L && NCOL(x) > 0L
 }
 
-# Plain numbers as they are, in f64.
-beside <- function(x, other) {
-  if (is.null(x) || is_snug(x)) x else snug(x, "f64", snug_device(other))
+can_associate <- function(x, y) {
+  is_pair <- if (is.null(y)) is.matrix(x) else has_observations(y) && NROW(y) == NROW(x)
+  is_pair && has_observations(x)
 }
 
 # NULL where base R must do the work, or give the error.
 association <- function(x, y, use, method, correlate) {
   uses <- c("everything", "complete.obs", "na.or.complete", "all.obs", "pairwise.complete.obs")
   use <- pmatch(use, uses)
-  is_pair <- if (is.null(y)) is.matrix(x) else has_observations(y) && NROW(y) == NROW(x)
-  if (method != "pearson" || !isTRUE(use > 0L) || !has_observations(x) || !is_pair) {
+  if (!all(method == "pearson", isTRUE(use > 0L), can_associate(x, y))) {
     return(NULL)
   }
-  like <- if (is_snug(x)) x else y
-  x <- beside(x, like)
-  y <- beside(y, like)
+  x <- as_exact_snug(x)
+  if (!is.null(y)) y <- as_exact_snug(y)
   rows <- if (use == 1L) TRUE else is_complete(x) & is_complete(y)
-  if (all(rows) && !(use == 5L && correlate)) {
-    pearson(x, y, correlate)
+  if (all(rows)) {
+    pearson(x, y, correlate, pairwise = use == 5L)
   } else if (use %in% 2:3 && sum(rows) > 1L) {
-    pearson(take_rows(x, rows), take_rows(y, rows), correlate)
+    pearson(observations(x, rows), observations(y, rows), correlate)
   }
 }
 
@@ -127,7 +122,7 @@ setMethod("dist", "snugArray", function(x, method = "euclidean", diag = FALSE, u
 
 snug_dist <- function(x, y = x, method = c("euclidean", "manhattan", "sqeuclidean")) {
   metric <- distance_metrics[[match.arg(method)]]
-  rows <- lapply(list(x, y), function(each) as_columns(if (is_snug(each)) each else snug(each, "f64")))
+  rows <- lapply(list(x, y), function(each) as_columns(as_exact_snug(each)))
   columns <- vapply(rows, ncol, 0L)
   if (columns[1L] != columns[2L] || columns[1L] == 0L) {
     stop(
@@ -171,5 +166,3 @@ matrix_norm <- function(x, type = "O", ...) {
 setGeneric("norm")
 setMethod("norm", c("snugArray", "ANY"), function(x, type, ...) matrix_norm(x, type))
 setMethod("norm", c("snugArray", "missing"), function(x, type, ...) matrix_norm(x))
-
-# nolint end

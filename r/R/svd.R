@@ -55,16 +55,18 @@ leading_eigenvectors <- function(times, size, k, tol, max_iterations) {
 }
 
 snug_svd <- function(x, k, center = FALSE, scale = FALSE, tol = 1e-7, max_iterations = 500) {
-  x <- as_columns(if (is_snug(x)) x else snug(x, "f64"))
+  x <- as_columns(as_exact_snug(x))
   if (length(x) == 0L) stop("a dimension is zero", call. = FALSE)
   k <- positive_size(k, "k", Inf)
-  if (k > min(dim(x))) stop("'k' is ", k, ", but 'x' is only ", nrow(x), " x ", ncol(x), call. = FALSE)
+  if (k > min(dim(x))) {
+    stop("'k' is ", k, ", but 'x' is only ", nrow(x), " x ", ncol(x), call. = FALSE)
+  }
   if (!is.numeric(tol) || !isTRUE(tol >= 0)) stop("'tol' must be 0 or more", call. = FALSE)
   max_iterations <- positive_size(max_iterations, "max_iterations", .Machine$integer.max)
   x <- base::scale(x, center, scale)
   x@labels <- NULL
   is_wide <- nrow(x) < ncol(x)
-  if (is_wide) x <- native("transpose", x, NULL)
+  if (is_wide) x <- t(x)
 
   times <- function(block) {
     images <- product("crossprod", x, product("%*%", x, block, TRUE), TRUE)
@@ -83,6 +85,7 @@ snug_svd <- function(x, k, center = FALSE, scale = FALSE, tol = 1e-7, max_iterat
 # nolint start: object_name_linter. The arguments are base R's.
 prcomp.snugArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
                              rank. = NULL, ...) {
+  # nolint end
   chkDots(...)
   if (is.null(rank.) || length(x) == 0L) {
     return(through_base(stats::prcomp, as.matrix(x), retx, center, scale., tol, rank.))
@@ -92,7 +95,7 @@ prcomp.snugArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol 
   used <- lapply(c(center = "scaled:center", scale = "scaled:scale"), function(name) {
     if (is.null(attr(x, name))) FALSE else attr(x, name)
   })
-  if (any(attr(x, "scaled:scale") == 0)) stop("cannot rescale a constant/zero column to unit variance")
+  if (0 %in% attr(x, "scaled:scale")) stop("cannot rescale a constant/zero column to unit variance")
   parts <- snug_svd(x, min(as.integer(rank.), dim(x)))
   kept <- if (is.null(tol)) seq_along(parts$d) else which(parts$d > parts$d[1L] * tol)
   labelled <- function(vectors, names) {
@@ -104,7 +107,6 @@ prcomp.snugArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol 
   result$total_variance <- moment(x, "norm2", 0L)^2 / freedom
   structure(result, class = c("snug_prcomp", "prcomp"))
 }
-# nolint end
 
 # The shares are of the whole variance, of which `sdev` holds only the leading part.
 summary.snug_prcomp <- function(object, ...) {

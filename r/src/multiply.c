@@ -2,6 +2,7 @@
 #include "arrange.h"
 #include "base.h"
 #include "distance.h"
+#include "eigen.h"
 #include "entries.h"
 #include "object.h"
 #include "slab.h"
@@ -22,14 +23,17 @@ typedef struct {
     bool wide_whole; /* the operands are integers, whose sums f32 might not hold */
 } product;
 
-static bool is_bare_integers(const snug_tensor *tensor) {
-    const snug_kind kind = snug_type_describe(snug_tensor_layout(tensor)->type)->kind;
-    return kind != SNUG_KIND_FLOAT && !snug_tensor_mapping(tensor);
+/* The library multiplies bare integers exactly, in 64 bits that the widest could overflow. */
+static bool needs_f64(const snug_tensor *tensor, bool wide_whole) {
+    const snug_type_info *type = snug_type_describe(snug_tensor_layout(tensor)->type);
+    const bool is_float = type->kind == SNUG_KIND_FLOAT || type->kind == SNUG_KIND_BLOCK;
+    if (is_float || snug_tensor_mapping(tensor)) return wide_whole;
+    return type->bits > 16;
 }
 
 static const snug_tensor *factor_of(node *x, bool wide_whole) {
     const snug_tensor *tensor = node_packed_briefly(x);
-    if (!wide_whole || is_bare_integers(tensor)) return tensor;
+    if (!needs_f64(tensor, wide_whole)) return tensor;
     snug_mapping mapping = {0};
     if (snug_tensor_mapping(tensor)) mapping = *snug_tensor_mapping(tensor);
     mapping.type = SNUG_F64;
@@ -246,4 +250,5 @@ static SEXP multiply(SEXP name, SEXP first, SEXP second, SEXP family, SEXP as_ba
 const entry multiply_entries[] = {{"multiply", .five = multiply},
                                   {"distances_within", .three = distances_within},
                                   {"distances_between", .four = distances_between},
+                                  {"symmetric_eigen", .one = symmetric_eigen},
                                   {0}};

@@ -70,15 +70,29 @@ static SEXP column_mapping(SEXP object) {
     return result;
 }
 
-/* The same codes under another scale and offset for each column. */
+/* What each bit pattern means before it is scaled. */
+static const snug_tensor *table_of(const node *x, const snug_mapping *mapping) {
+    if (mapping->table) return mapping->table;
+    const int bits = snug_type_describe(node_type(x))->bits;
+    snug_tensor *table = new_tensor(NULL, SNUG_UINT(bits), vector_shape(1 << bits), false), *next;
+    for (int64_t code = 0; code < 1 << bits; code++) CHECK(snug_set_i64(table, &code, code));
+    CHECK(snug_reinterpret(table, node_type(x), &next));
+    table = keep_tensor(next);
+    CHECK(snug_map(table, &(snug_mapping){.normalized = mapping->normalized}, &next));
+    table = keep_tensor(next);
+    CHECK(snug_convert(table, x->traits.compute, NULL, &next));
+    return node_move(node_of_tensor(keep_tensor(next)), x->device)->tensor;
+}
+
+/* The same codes under another scale and offset for each column. The table marks them as exact, so
+ * that `[<-` does not round a new value to a code. */
 static SEXP map_columns(SEXP object, SEXP scale, SEXP offset) {
     const node *x = node_of(object);
     const snug_mapping before = mapping_of(x);
     const snug_mapping mapping = {.type = x->traits.compute,
-                                  .normalized = before.normalized,
                                   .has_missing = before.has_missing,
                                   .missing_code = before.missing_code,
-                                  .table = before.table,
+                                  .table = table_of(x, &before),
                                   .scale = row_of(scale, x->device, x->traits.compute)->tensor,
                                   .offset = row_of(offset, x->device, x->traits.compute)->tensor,
                                   .group = {[COLUMN_AXIS] = 1}};

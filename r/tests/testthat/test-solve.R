@@ -2,7 +2,8 @@ test_that("factorisations are those of the decoded matrix", {
   set.seed(1)
   calls <- expression(
     det(x), determinant(x), determinant(x, FALSE), solve(x), solve(x, y), solve(x, 1:4),
-    solve(diag(4), y), solve(x, tol = 0.9), solve(qr(x), y), chol(x), chol(s), chol(s, pivot = TRUE),
+    solve(diag(4), y), solve(x, tol = 0.9), solve(qr(x), y), chol(x), chol(s),
+    chol(s, pivot = TRUE), qr.R(qr(y)),
     chol2inv(chol(s)), chol2inv(x, 2), qr(x), qr(x, LAPACK = TRUE), qr.Q(qr(x)), qr.solve(x, y),
     qr.coef(qr(x), y), qr.fitted(qr(x), y), qr.resid(qr(x), y), qr.qy(qr(x), y), qr.qty(qr(x), y),
     eigen(x), eigen(s), eigen(s, TRUE, TRUE), svd(x), svd(y), svd(x, nu = 1, nv = 0),
