@@ -1,12 +1,5 @@
 # Matrix products. src/multiply.c has the rules.
 
-# The signatures in which one operand at least is a snug object.
-set_method_for_either <- function(name, method, where = topenv(parent.frame())) {
-  for (pair in list(c("snugArray", "snugArray"), c("snugArray", "ANY"), c("ANY", "snugArray"))) {
-    setMethod(name, pair, method, where = where)
-  }
-}
-
 is_gpurcuda <- function(x) inherits(x, c("gpuRcudaMatrix", "gpuRcudaVector"))
 
 # A base matrix that was computed from `...` stays one, unless an operand is of gpuRcuda's classes.

@@ -146,6 +146,13 @@ snug_dist <- function(x, y = x, method = c("euclidean", "manhattan", "sqeuclidea
 # Up to this many values, LAPACK finds a singular value sooner than products do.
 few_values <- 1e5
 
+# The squares of f64 values can overflow or vanish, so then they are rescaled.
+frobenius_norm <- function(x) {
+  norm <- moment(x, "norm2", 0L)
+  unit <- if (isTRUE(abs(log10(norm)) > 150)) moment(x, "norm_max", 0L) else 0
+  if (unit %in% c(0, Inf)) norm else unit * moment(x / unit, "norm2", 0L)
+}
+
 matrix_norm <- function(x, type = "O", ...) {
   if (!is.matrix(x) || length(x) == 0L || (identical(type, "2") && length(x) <= few_values)) {
     return(base::norm(as_base(x), type))
@@ -158,7 +165,7 @@ matrix_norm <- function(x, type = "O", ...) {
     I = max(moment(x, "norm1", 1L)),
     M = moment(x, "norm_max", 0L),
     E = ,
-    "F" = moment(x, "norm2", 0L),
+    "F" = frobenius_norm(x),
     max(moment(x, "norm1", 2L))
   )
 }

@@ -68,10 +68,10 @@ snug_svd <- function(x, k, center = FALSE, scale = FALSE, tol = 1e-7, max_iterat
   is_wide <- nrow(x) < ncol(x)
   if (is_wide) x <- t(x)
 
+  largest <- max(moment(x, "norm_max", 0L), .Machine$double.xmin)
+  if (!is.finite(largest)) stop("infinite or missing values in 'x'", call. = FALSE)
   times <- function(block) {
-    images <- product("crossprod", x, product("%*%", x, block, TRUE), TRUE)
-    if (!all(is.finite(images))) stop("infinite or missing values in 'x'", call. = FALSE)
-    images
+    product("crossprod", x, product("%*%", x, block, TRUE) / largest, TRUE) / largest
   }
   short <- leading_eigenvectors(times, ncol(x), k, tol, max_iterations)
   parts <- svd(product("%*%", x, short, TRUE))
@@ -104,7 +104,7 @@ prcomp.snugArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol 
   freedom <- max(1, nrow(x) - 1)
   result <- c(list(sdev = parts$d / sqrt(freedom), rotation = labelled(parts$v, colnames(x))), used)
   if (retx) result$x <- labelled(parts$u * rep(parts$d, each = nrow(x)), rownames(x))
-  result$total_variance <- moment(x, "norm2", 0L)^2 / freedom
+  result$total_variance <- frobenius_norm(x)^2 / freedom
   structure(result, class = c("snug_prcomp", "prcomp"))
 }
 

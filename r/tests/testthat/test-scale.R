@@ -23,7 +23,8 @@ test_that("columns that are constant, missing or far from zero come out as in ba
   }
   expect_like_base(scale(x), x = on_device(values + 1e6), tolerance = 1e-6)
   expect_like_base(scale(x), x = on_device(matrix(0.1, 7, 2), "f64"))
-  expect_like_base(scale(x), x = on_device(cbind(c(1, Inf, 2), 1:3), "e5m2"))
+  expect_like_base(scale(x), x = on_device(cbind(c(1, NaN, 2), 1:3), "e5m2"))
+  expect_like_base(scale(x), x = on_device(cbind(c(1, Inf, 2), 1:3), "f16"))
   for (group in list("row", "column", "tensor", c(2, 2))) {
     expect_like_base(scale(x), x = on_device(values[, -c(3, 5)] + 1e4, "u8", scale = group))
   }

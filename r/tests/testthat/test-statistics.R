@@ -69,6 +69,9 @@ test_that("every norm is base R's", {
     for (type in c("o", "1", "I", "F", "E", "M", "2", "x")) expect_like_base(norm(x, type), x = x)
   }
   expect_like_base(norm(x), x = x)
+  for (size in c(1e-200, 0, 1e200, Inf)) {
+    expect_like_base(log(norm(x, "F")), x = on_device(matrix(size, 2, 2), "f64"))
+  }
   expect_like_base(norm(x), x = on_device(1:3))
   expect_like_base(norm(x, "2"), x = random_snug(c(4000, 30), "u4"))
 })

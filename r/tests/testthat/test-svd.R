@@ -19,6 +19,9 @@ test_that("snug_svd() finds the leading triplets", {
     expect_same_axes(found$v, expected$v)
   }
   x <- cases[[1]]
+  for (size in c(1e-200, 1e200)) {
+    expect_equal(snug_svd(decode(x)[1:30, ] * size, 2)$d / size, svd(decode(x)[1:30, ])$d[1:2])
+  }
   expect_equal(snug_svd(x, 2, TRUE, TRUE)$d, svd(scale(decode(x)))$d[1:2], tolerance = 1e-6)
 })
 
