@@ -25,9 +25,9 @@ static bool is_plain(const one_request *request, const snug_search_options *opti
     const bool has_arrays = request->indices && request->distances;
     const bool has_goal =
         request->goal == SNUG_FIND_NEAREST ? request->places > 0 : !isnan(request->radius);
-    const snug_run *run = &options->run;
-    return has_goal && (has_arrays || request->places <= SPARE_PLACES) && !options->mask &&
-           !run->progress && (!run->device || run->device == &snug_host);
+    if (!has_goal || (!has_arrays && request->places > SPARE_PLACES)) return false;
+    return !options || (!options->mask && !options->run.progress &&
+                        (!options->run.device || options->run.device == &snug_host));
 }
 
 static snug_status enter_pose(const snug_index *index, const double *query, double *entered) {
@@ -44,12 +44,15 @@ static snug_status ask_tree(const one_request *request, const snug_index *index,
                             int64_t *count) {
     snug_search search = {.goal = request->goal,
                           .farthest_key = request->radius,
+                          .metric = (snug_metric)index->metric.metric,
+                          .pose = index->metric,
+                          .row_count = index->rows,
                           .shards = index->shards,
                           .shard_count = index->shard_count,
                           .dimensions = index->metric.dimensions,
                           .tree = index->tree};
-    SNUG_TRY(snug_index_aim(index, options, &search));
-    SNUG_TRY(snug_run_check(&options->run));
+    if (options) SNUG_TRY(snug_index_aim(index, options, &search));
+    if (options) SNUG_TRY(snug_run_check(&options->run));
     const bool is_pose = snug_metric_is_pose(search.metric);
     double entered[SNUG_MAX_AXES], spare_keys[SPARE_PLACES];
     int64_t spare_rows[SPARE_PLACES];
@@ -94,7 +97,9 @@ static snug_status copy_out(const one_request *request, const snug_found *result
 
 /* Under hamming a query is codes of the rows' type. Elsewhere the search does any rounding. */
 static snug_status ask_as_batch(const one_request *request, const snug_index *index,
-                                const double *query, snug_search_options options, int64_t *count) {
+                                const double *query, const snug_search_options *given,
+                                int64_t *count) {
+    snug_search_options options = given ? *given : (snug_search_options){0};
     const bool is_codes = index->metric.metric == SNUG_HAMMING;
     snug_tensor *queries;
     SNUG_TRY(is_codes ? snug_enter_as_matrix(&index->metric, query, "query", 0,
@@ -129,11 +134,9 @@ static snug_status ask(const one_request *request, const snug_index *index, cons
                          is_nearest ? "k" : "the capacity", request->places);
     SNUG_TRY(snug_index_need_dimensions(index));
     int64_t count = 0;
-    static const snug_search_options defaults;
-    if (!options) options = &defaults;
     SNUG_TRY(index->tree && is_plain(request, options)
                  ? ask_tree(request, index, query, options, &count)
-                 : ask_as_batch(request, index, query, *options, &count));
+                 : ask_as_batch(request, index, query, options, &count));
     for (int64_t i = count; is_nearest && i < request->places; i++) {
         if (request->indices) request->indices[i] = -1;
         if (request->distances) request->distances[i] = INFINITY;

@@ -196,16 +196,22 @@ SNUG_SPECIALISE floats measure(snug_geometry geometry, targets to) {
     }
 }
 
-/* Stores each row's measure, and gives a bit for each that may truly be within reach. */
-SNUG_SPECIALISE uint64_t measure_leaf(space in, const snug_probe *probe, const snug_leaf *leaf,
-                                      float reach, float *restrict measures) {
+/* Places past the leaf's count get a measure too, which means nothing. */
+SNUG_SPECIALISE void measure_leaf(space in, const snug_probe *probe, const snug_leaf *leaf,
+                                  float *restrict measures) {
+#pragma GCC unroll 4
+    for (int first = 0; first < SNUG_LEAF_ROWS; first += LANES) {
+        const targets points = {probe, leaf, NULL, true, in.axes, first};
+        store_words(measures + first, (words)measure(in.geometry, points));
+    }
+}
+
+/* A bit for each row that may be within reach. The leaf is not empty. */
+static inline uint64_t rows_within(const snug_leaf *leaf, const float *measures, float reach) {
     const floats limit = repeat_float(reach + leaf->error);
     uint64_t within = 0;
-    for (int first = 0; first < leaf->count; first += LANES) {
-        const floats lanes =
-            measure(in.geometry, (targets){probe, leaf, NULL, true, in.axes, first});
-        store_words(measures + first, (words)lanes);
-        within |= lanes_not_above(lanes, limit) << first;
-    }
+#pragma GCC unroll 16
+    for (int first = 0; first < SNUG_LEAF_ROWS; first += LANES)
+        within |= lanes_not_above(load_floats(measures + first), limit) << first;
     return within & snug_low_bits(leaf->count);
 }

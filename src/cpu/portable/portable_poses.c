@@ -19,9 +19,7 @@ static inline int32_t least_lane(words lanes) {
     return (int32_t)snug_min(snug_min(lanes[0], lanes[1]), snug_min(lanes[2], lanes[3]));
 }
 
-static inline floats shift_lanes_up(floats lanes) {
-    return (floats){0, lanes[0], lanes[1], lanes[2]};
-}
+static inline words shift_lanes_up(words lanes) { return (words){0, lanes[0], lanes[1], lanes[2]}; }
 
 static inline floats load_grid_codes(const uint16_t *codes) {
     return __builtin_convertvector((words){codes[0], codes[1], codes[2], codes[3]}, floats);

@@ -9,10 +9,10 @@
 /* NOLINTBEGIN(misc-no-recursion): no deeper than the tree, and than the forks in each node */
 
 enum {
-    LEAF_FILL = 56,
+    LEAF_FILL = 60,
     /* The most children that a new tree's nodes have. A growing tree's can double. */
     GROWING_WIDTH = 8,
-    SETTLED_WIDTH = 14
+    SETTLED_WIDTH = 15
 };
 
 typedef struct {

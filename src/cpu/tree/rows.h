@@ -54,6 +54,7 @@ SNUG_SPECIALISE void snug_read_row(const snug_row_reader *reader, int64_t number
         snug_read_f64(shard->rows, (number - shard->first_row) * dimensions, dimensions, values);
         return;
     }
+#pragma GCC unroll 3
     for (int i = 0; i < dimensions; i++) {
         if (reader->plain_is_f32) {
             float narrow;

@@ -7,6 +7,7 @@
 
 void snug_seeker_init(snug_seeker *seeker, const snug_search *search) {
     seeker->search = search;
+    seeker->kernels = snug_cpu_kernels();
     seeker->reader = snug_row_reader_of(search->shards, search->shard_count, search->dimensions);
     seeker->collector = NULL;
     seeker->leaves_met = 0;
@@ -26,7 +27,7 @@ snug_status snug_seek(snug_seeker *seeker, const double *query) {
     seeker->estimate_count = can_estimate ? (int)seeker->list.places : 0;
     seeker->noted_count = 0;
     seeker->list.met = 0;
-    snug_cpu_kernels()->poses.walk(seeker);
+    seeker->kernels->poses.walk(seeker);
     if (!seeker->collector) snug_shortlist_sort(&seeker->list);
     return seeker->status;
 }

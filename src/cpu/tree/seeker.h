@@ -10,10 +10,11 @@
 #include "cpu/tree/shortlist.h"
 #include "cpu/tree/tree.h"
 
-enum { SNUG_MAX_ESTIMATES = 128, SNUG_MAX_NOTED = 2 * SNUG_LEAF_ROWS };
+enum { SNUG_MAX_ESTIMATES = 127, SNUG_MAX_NOTED = 2 * SNUG_LEAF_ROWS };
 
 struct snug_seeker {
     const snug_search *search; /* with a tree. Its queries are not read */
+    const snug_kernels *kernels;
     snug_row_reader reader;
     /* Results go to the collector, as those of this query, or else to the list. */
     snug_collector *collector;
@@ -29,8 +30,8 @@ struct snug_seeker {
     int estimate_count, noted_count;
     int64_t leaves_met;
     _Alignas(
-        SNUG_LINE_BYTES) float estimates[SNUG_MAX_ESTIMATES]; /* the least measures, in order */
-    float noted_measures[SNUG_MAX_NOTED];                     /* at their lowest */
+        SNUG_LINE_BYTES) float estimates[SNUG_MAX_ESTIMATES + 1]; /* the least measures, in order */
+    float noted_measures[SNUG_MAX_NOTED];                         /* at their lowest */
     uint32_t noted_rows[SNUG_MAX_NOTED];
 };
 

@@ -22,9 +22,10 @@ static inline int32_t least_lane(words lanes) {
     return least_words(lanes, (words)_mm256_shuffle_epi32((__m256i)lanes, 0xB1))[0];
 }
 
-static inline floats shift_lanes_up(floats lanes) {
-    const floats turned = _mm256_permutevar8x32_ps(lanes, (__m256i)(lane_numbers() - 1));
-    return _mm256_blend_ps(turned, _mm256_setzero_ps(), 1);
+static inline words shift_lanes_up(words lanes) {
+    const __m256i turned =
+        _mm256_permutevar8x32_epi32((__m256i)lanes, (__m256i)(lane_numbers() - 1));
+    return (words)_mm256_blend_epi32(turned, _mm256_setzero_si256(), 1);
 }
 
 static inline floats load_grid_codes(const uint16_t *codes) {

@@ -22,8 +22,8 @@ static inline floats near_roots(floats values) {
     return rough * multiply_add(rough, inverse * -0.5f, repeat_float(1.5f));
 }
 
-static inline floats shift_lanes_up(floats lanes) {
-    return (floats)_mm512_alignr_epi32((__m512i)lanes, _mm512_setzero_si512(), LANES - 1);
+static inline words shift_lanes_up(words lanes) {
+    return (words)_mm512_alignr_epi32((__m512i)lanes, _mm512_setzero_si512(), LANES - 1);
 }
 
 static inline floats load_grid_codes(const uint16_t *codes) {
