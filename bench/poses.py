@@ -183,7 +183,7 @@ class Bench:
         self.compare_memory(ours, rows, 3)
 
     def points(self, width: str) -> None:
-        rows, counts = 1_000_000 // self.shrink, (50_000, 50_000)
+        rows, counts = 1_000_000 // self.shrink, (150_000, 150_000)
         self.report.case(f"l2: {rows:,} points in 3-D, in {width}, indexed at once")
         table = uniform_rows(rows + self.rounds * counts[0], [0] * 3, [1] * 3)
         kind = f"nanoflann {width}"
