@@ -128,7 +128,9 @@ static const vertex_form VERTEX_FORMS[] = {
     {256, SNUG_F32, SNUG_F16, 0, 96},        {96, SNUG_I16, SNUG_INT(10), 0, 64},
     {144, SNUG_F32, SNUG_F16, 48, 0},        {80, SNUG_F16, SNUG_I8, 8, 56},
     {60, SNUG_INT(10), SNUG_INT(10), 0, 30}, /* the fields share bytes, and so do the records */
-    {83, SNUG_I16, SNUG_INT(11), 1, 49},
+    {83, SNUG_I16, SNUG_INT(11), 1, 49},     {256, SNUG_F32, SNUG_F32, 0, 96},
+    {192, SNUG_F32, SNUG_F32, 96, 0},        {128, SNUG_F32, SNUG_INT(10), 0, 96},
+    {72, SNUG_I16, SNUG_I8, 0, 48},
 };
 
 static sample vertex_field(const snug_buffer *buffer, int64_t count, int64_t record_bits,
@@ -170,6 +172,8 @@ static snug_tensor *affine(exact x, exact y, exact z, exact shift) {
 static void check_vertices_in_place(vertex_form form, int64_t count) {
     const vertices mesh = random_vertices(form, count);
     const snug_tensor *matrix = affine(1.25, -0.75, 0.5, 0.125);
+    for (int64_t i = 0, zero = random_in(0, count - 1); i < 3; i++)
+        set_code(&mesh.normals, 3 * zero + i, 0);
     const snug_transform_options options = {.run = test_run()};
     const snug_tensor *points = MAKE(snug_transform_points, matrix, mesh.points.tensor, &options);
     const snug_tensor *normals =
@@ -179,7 +183,12 @@ static void check_vertices_in_place(vertex_form form, int64_t count) {
     OK(snug_copy(normals, mesh.normals.tensor, &(snug_convert_options){.run = test_run()}));
     const uint8_t *expected = snapshot(&mesh.points);
     memcpy(mesh.points.bytes, before, mesh.points.byte_count);
-    OK(move_vertices(matrix, &mesh, &options));
+    if (one_in(3)) {
+        OK(snug_transform_points_into(matrix, mesh.points.tensor, mesh.points.tensor, &options));
+        OK(snug_transform_normals_into(matrix, mesh.normals.tensor, mesh.normals.tensor, &options));
+    } else {
+        OK(move_vertices(matrix, &mesh, &options));
+    }
     CHECK(memcmp(mesh.points.bytes, expected, mesh.points.byte_count) == 0);
 }
 
@@ -232,6 +241,20 @@ static void transform_that_fails_writes_nothing(void) {
     OK(move_vertices(affine(1, 1, 1, INFINITY), &wide,
                      &(snug_transform_options){.run = test_run()}));
     CHECK(value_at(&wide.points, 0) == INFINITY);
+}
+
+/* The target has a scale for each axis, which the source may lack. */
+static void transform_in_place_under_other_scales(void) {
+    const vertices mesh = random_vertices(VERTEX_FORMS[1], 100);
+    const snug_tensor *scale = literal(SNUG_F32, SHAPE(3), VALUES(2, 3, 4)).tensor;
+    const sample target =
+        mapped(&mesh.points, &(snug_mapping){.normalized = true, .scale = scale, .group = {0, 1}});
+    const snug_tensor *source = trial() % 2 ? target.tensor : mesh.points.tensor,
+                      *matrix = affine(1, -1, 0.5, 0.25);
+    const snug_transform_options options = {.run = test_run()};
+    const sample expected = inspect(MAKE(snug_transform_points, matrix, source, &options));
+    OK(snug_transform_points_into(matrix, source, target.tensor, &options));
+    check_encoded(&target, values_of(&expected));
 }
 
 /* ---- Edges ---- */
@@ -324,8 +347,9 @@ const test_case transform_cases[] = {
     CASE(transform_into_any_target, 300),
     CASE(transform_to_a_named_type, 50),
     CASE(transform_over_an_operand, 150),
-    CASE(transform_vertices_in_place, 36),
+    CASE(transform_vertices_in_place, 100),
     CASE(transform_vertices_on_many_threads, 5),
+    CASE(transform_in_place_under_other_scales, 4),
     CASE(transform_vertices_to_new_tensors, 6),
     CASE(transform_that_fails_writes_nothing, 3),
     CASE(transform_degenerate_items, 2),

@@ -227,6 +227,60 @@ OPERATION(product_overlapping) {
     return overlap_finish(status, &views, out);
 }
 
+/* ---- Geometry -------------------------------------------------------------------------------- */
+
+/* The rows of a scene's tensor, cut into items. */
+static snug_status cut_up(const snug_tensor *rows, int64_t height, int64_t width,
+                          snug_tensor **items) {
+    const int64_t count = snug_tensor_layout(rows)->shape[0];
+    return height > 1 ? snug_reshape(rows, 4, (int64_t[]){count, -1, height, width}, items)
+                      : snug_reshape(rows, 3, (int64_t[]){count, -1, width}, items);
+}
+
+static snug_status wrap_matrix(snug_tensor **matrix) {
+    static const float columns[4][3] = {{0, 0.5f, 0}, {-0.25f, 0, 0}, {0, 0, 1}, {70, 2, 3}};
+    return snug_tensor_wrap_const(columns, SNUG_F32, 2, (int64_t[]){4, 3}, matrix);
+}
+
+OPERATION(transform_vertices) {
+    const snug_transform_options options = {.run = run, .column_major = true};
+    snug_tensor *matrix, *points = NULL, *normals = NULL;
+    snug_status status = wrap_matrix(&matrix);
+    if (status == SNUG_OK) status = cut_up(in->floats, 1, 3, &points);
+    if (status == SNUG_OK) status = cut_up(in->packed, 1, 3, &normals);
+    if (status == SNUG_OK)
+        status = snug_transform_vertices(matrix, points, normals, &options, &out->tensors[0],
+                                         &out->tensors[1]);
+    snug_tensor_release(normals);
+    snug_tensor_release(points);
+    snug_tensor_release(matrix);
+    return status;
+}
+
+/* It copies its points, and then looks for clipping before it stores. */
+OPERATION(transform_overlapping) {
+    const snug_transform_options options = {.run = run, .column_major = true};
+    overlap views = {0};
+    snug_tensor *matrix, *points = NULL;
+    snug_status status = wrap_matrix(&matrix);
+    if (status == SNUG_OK) status = cut_up(in->floats, 1, 3, &points);
+    if (status == SNUG_OK) status = overlap_new(points, SNUG_UINT(9), &views);
+    if (status == SNUG_OK)
+        status = snug_transform_points_into(matrix, views.reversed, views.target, &options);
+    snug_tensor_release(points);
+    snug_tensor_release(matrix);
+    return overlap_finish(status, &views, out);
+}
+
+OPERATION(invert) {
+    const snug_transform_options options = {.run = run, .allow_singular = true};
+    snug_tensor *matrices;
+    SNUG_TRY(cut_up(in->floats, 2, 2, &matrices));
+    const snug_status status = snug_invert_matrices(matrices, &options, out->tensors);
+    snug_tensor_release(matrices);
+    return status;
+}
+
 /* ---- Search ---------------------------------------------------------------------------------- */
 
 static snug_status top_five(const snug_index *index, const snug_tensor *queries, snug_run run,
@@ -313,6 +367,9 @@ const operation every_operation[] = {
     {"fast vector product", fast_vector_product, true},
     {"symmetric product", symmetric_product, true},
     {"product over an operand", product_overlapping, true},
+    {"transform vertices", transform_vertices, true},
+    {"transform over an operand", transform_overlapping, true},
+    {"invert matrices", invert, true},
     {"nearest", nearest, true},
     {"nearest bytes", nearest_bytes, true},
     {"nearest bits", nearest_bits, true},

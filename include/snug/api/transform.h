@@ -90,7 +90,8 @@ snug_status snug_slerp_quaternions(const snug_tensor *a, const snug_tensor *b,
 snug_status snug_slerp_quaternions_into(const snug_tensor *a, const snug_tensor *b,
                                         const snug_tensor *fractions, snug_tensor *target,
                                         const snug_transform_options *options);
-/* The upper left 3x3 of each 3x3, 3x4 or 4x4 matrix must be a rotation. Results have w >= 0. */
+/* The rotation, with w >= 0, in the upper left of each 3x3, 3x4 or 4x4 matrix. Its columns may be
+ * scaled. One that mirrors, flattens or badly shears gives NaN. */
 snug_status snug_matrices_to_quaternions(const snug_tensor *matrices,
                                          const snug_transform_options *options,
                                          snug_tensor **result);

@@ -4,8 +4,6 @@
  * every fourth item; interleave_low and interleave_high, within each 16 bytes; widen_halves, of the
  * low 16 bits of each word; round_to_halves; and fused, a multiply-add that rounds once. */
 
-typedef double wide_floats __attribute__((vector_size(LANES * 8)));
-
 /* What a loop is specialised for. A kind of SNUG_PIECE_WORD leaves its codes and bits open. */
 typedef struct {
     snug_piece_kind kind;
@@ -64,32 +62,81 @@ static inline float highest_of(const snug_item_piece *piece) {
     return (float)((1 << (piece->bits - piece->is_signed)) - 1);
 }
 
-static inline floats decode_integers(const snug_item_piece *piece, int code, words shifted) {
+/* For codes and their highest, a reciprocal and one correction round as a division does. */
+static inline floats exact_quotients(floats codes, float highest) {
+    const floats inverse = repeat_float(1 / highest), rough = codes * inverse;
+    return fused(fused(rough, repeat_float(-highest), codes), inverse, rough);
+}
+
+SNUG_SPECIALISE floats decode_integers(const snug_item_piece *piece, int code, words shifted) {
     const int32_t sign = piece->is_signed << (piece->bits - 1);
-    floats values =
-        __builtin_convertvector(((shifted & ((1 << piece->bits) - 1)) ^ sign) - sign, floats);
-    if (piece->is_normalized) {
-        const floats quotients = values / highest_of(piece);
-        const words is_low = quotients < -1;
-        values = (floats)(((words)repeat_float(-1) & is_low) | ((words)quotients & ~is_low));
-    }
+    words codes = ((shifted & ((1 << piece->bits) - 1)) ^ sign) - sign;
+    if (piece->is_normalized) codes = greatest_words(codes, repeat_word(1 - sign - !sign));
+    floats values = __builtin_convertvector(codes, floats);
+    if (piece->is_normalized) values = exact_quotients(values, highest_of(piece));
     if (!piece->is_scaled) return values;
     return fused(values, repeat_float(piece->scales[code]), repeat_float(piece->offsets[code]));
 }
 
-static inline words encode_integers(const snug_item_piece *piece, int code, floats values,
-                                    words *unfit) {
-    const float highest = highest_of(piece);
-    const float lowest = !piece->is_signed ? 0 : piece->is_normalized ? -highest : -highest - 1;
-    wide_floats wide = __builtin_convertvector(values, wide_floats);
-    if (piece->is_scaled)
-        wide = (wide - (double)piece->offsets[code]) / (double)piece->scales[code];
-    if (piece->is_normalized) wide *= (double)highest;
-    const floats rounded = __builtin_convertvector(wide + 0x1.8p52 - 0x1.8p52, floats);
-    const words fits = (rounded >= lowest) & (rounded <= highest);
-    *unfit |= ~fits;
-    return __builtin_convertvector((floats)((words)rounded & fits), words) &
-           ((1 << piece->bits) - 1);
+/* Adding this rounds a float below 2^22 to an integer, ties to even, and leaves it in the low bits.
+ */
+static const float INTEGER_ROUNDER = 0x1.8p23f;
+
+/* Undoing a scale takes f64. Rounding there leaves nothing for f32 to round again. */
+SNUG_SPECIALISE floats whole_unscaled(const snug_item_piece *piece, int code, floats values,
+                                      double factor) {
+    typedef double wide_floats __attribute__((vector_size(LANES * 8)));
+    const wide_floats wide = __builtin_convertvector(values, wide_floats);
+    const wide_floats unscaled =
+        (wide - (double)piece->offsets[code]) / (double)piece->scales[code];
+    return __builtin_convertvector(unscaled * factor + 0x1.8p52 - 0x1.8p52, floats);
+}
+
+SNUG_SPECIALISE words encode_integers(const snug_item_piece *piece, int code, floats values,
+                                      words *unfit) {
+    const float highest = highest_of(piece), factor = piece->is_normalized ? highest : 1;
+    const int32_t lowest = piece->is_signed ? -(int32_t)highest - !piece->is_normalized : 0;
+    const floats rounded = piece->is_scaled
+                               ? whole_unscaled(piece, code, values, factor) + INTEGER_ROUNDER
+                               : fused(values, repeat_float(factor), repeat_float(INTEGER_ROUNDER));
+    const unsigned_words above_lowest =
+        (unsigned_words)rounded - (snug_f32_bits(INTEGER_ROUNDER) + (uint32_t)lowest);
+    *unfit |= above_lowest > (uint32_t)((int32_t)highest - lowest);
+    return (words)rounded & ((1 << piece->bits) - 1);
+}
+
+/* ---- Between words and values ---- */
+
+SNUG_SPECIALISE floats decode_as(piece_form form, const snug_item_piece *piece, int code,
+                                 const quartet *by_word) {
+    const int start = start_of(form, piece, code);
+    const words shifted = by_word->at[form.kind == SNUG_PIECE_WORD ? 0 : start / 32] >> start % 32;
+    if (form.kind == SNUG_PIECE_F32) return (floats)shifted;
+    return form.kind == SNUG_PIECE_F16 ? widen_halves(shifted)
+                                       : decode_integers(piece, code, shifted);
+}
+
+/* Adds a code to words that start as zeros. Sets lanes of `unfit` that may be clipped or refused.
+ */
+SNUG_SPECIALISE void encode_as(piece_form form, const snug_item_piece *piece, int code,
+                               floats values, quartet *by_word, words *unfit) {
+    const int start = start_of(form, piece, code);
+    const words codes = form.kind == SNUG_PIECE_F32   ? (words)values
+                        : form.kind == SNUG_PIECE_F16 ? round_to_halves(values)
+                                                      : encode_integers(piece, code, values, unfit);
+    if (form.kind == SNUG_PIECE_F16)
+        *unfit |= ((int32_t)snug_f32_bits(65520) - 1 - magnitudes_of(values)) & INT32_MIN;
+    by_word->at[form.kind == SNUG_PIECE_WORD ? 0 : start / 32] |= shift_left(codes, start % 32);
+}
+
+/* Whether a piece's last byte has bits of another field. */
+static inline bool has_neighbour(piece_form form, const snug_item_piece *piece) {
+    return form.kind == SNUG_PIECE_WORD && piece->codes * piece->bits % 8 != 0;
+}
+
+/* All but a piece's own bits of the words that were there. */
+static inline words neighbours_of(const snug_item_piece *piece, words old) {
+    return old & (int32_t)(UINT32_MAX << piece->codes * piece->bits);
 }
 
 /* ---- The loops ---- */
@@ -101,36 +148,11 @@ SNUG_SPECIALISE void unpack_as(piece_form form, const snug_item_piece *restrict 
         prefetch_items(first, stride);
         const quartet by_word = gather_words(first, stride);
 #pragma GCC unroll 4
-        for (int code = 0; code < SNUG_ITEM_SIDE; code++) {
-            if (code == codes_in(form, piece)) break;
-            const int start = start_of(form, piece, code);
-            const words shifted =
-                by_word.at[form.kind == SNUG_PIECE_WORD ? 0 : start / 32] >> start % 32;
-            const floats decoded = form.kind == SNUG_PIECE_F32 ? (floats)shifted
-                                   : form.kind == SNUG_PIECE_F16
-                                       ? widen_halves(shifted)
-                                       : decode_integers(piece, code, shifted);
-            store_words(values + place_of(item) + code * step, (words)decoded);
-        }
+        for (int code = 0; code < SNUG_ITEM_SIDE; code++)
+            if (code < codes_in(form, piece))
+                store_words(values + place_of(item) + code * step,
+                            (words)decode_as(form, piece, code, &by_word));
     }
-}
-
-SNUG_SPECIALISE words encode_as(piece_form form, const snug_item_piece *piece, int code,
-                                floats values, words *unfit) {
-    if (form.kind == SNUG_PIECE_F32) return (words)values;
-    if (form.kind != SNUG_PIECE_F16) return encode_integers(piece, code, values, unfit);
-    *unfit |= ((int32_t)snug_f32_bits(65520) - 1 - magnitudes_of(values)) & INT32_MIN;
-    return round_to_halves(values);
-}
-
-/* The bits of each piece's last byte that belong to another field, in their places. */
-static inline words neighbours_bits(const snug_item_piece *piece, const uint8_t *first) {
-    const int used = piece->codes * piece->bits;
-    words kept = {0};
-    if (used % 8 == 0) return kept;
-#pragma GCC unroll 16
-    for (int lane = 0; lane < LANES; lane++) kept[lane] = first[lane * piece->stride + used / 8];
-    return shift_left(kept >> used % 8, used);
 }
 
 SNUG_SPECIALISE bool pack_as(piece_form form, const snug_item_piece *restrict piece,
@@ -140,17 +162,15 @@ SNUG_SPECIALISE bool pack_as(piece_form form, const snug_item_piece *restrict pi
     for (int64_t item = 0; item < bundles * SNUG_BUNDLE; item += LANES) {
         quartet by_word = {{{0}}};
 #pragma GCC unroll 4
-        for (int code = 0; code < SNUG_ITEM_SIDE; code++) {
-            if (code == codes_in(form, piece)) break;
-            const int start = start_of(form, piece, code);
-            const floats given = load_floats(values + place_of(item) + code * step);
-            by_word.at[form.kind == SNUG_PIECE_WORD ? 0 : start / 32] |=
-                shift_left(encode_as(form, piece, code, given, &unfit), start % 32);
-        }
+        for (int code = 0; code < SNUG_ITEM_SIDE; code++)
+            if (code < codes_in(form, piece))
+                encode_as(form, piece, code, load_floats(values + place_of(item) + code * step),
+                          &by_word, &unfit);
         if (!first) continue;
         uint8_t *items = first + item * stride;
         prefetch_items(items, stride);
-        if (form.kind == SNUG_PIECE_WORD) by_word.at[0] |= neighbours_bits(piece, items);
+        if (has_neighbour(form, piece))
+            by_word.at[0] |= neighbours_of(piece, gather_words(items, stride).at[0]);
         scatter_words(items, stride, form.bytes, by_word);
     }
     return !any_lane(unfit);

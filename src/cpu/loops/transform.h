@@ -16,9 +16,12 @@
 #define TYPED(name) name##_f64
 #include "cpu/loops/transform_width.h"
 
+#include "cpu/loops/vertices.h"
+
 static void fill_transform(snug_transform_kernels *kernels) {
     fill_steps_f32(kernels->f32);
     fill_steps_f64(kernels->f64);
     kernels->unpack = unpack_pieces;
     kernels->pack = pack_pieces;
+    kernels->move_vertices = move_vertices;
 }

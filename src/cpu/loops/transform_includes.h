@@ -10,8 +10,6 @@
 #include "cpu/loops/includes.h"
 
 #define SNUG_SLOT_SPACING SNUG_BUNDLE
-#define snug_wide_add snug_geometry_wide_add /* core/distance.h has the same name */
 #include "core/transform_formulas.h"
-#undef snug_wide_add
 
 #endif

@@ -38,15 +38,28 @@ typedef struct {
     float scales[SNUG_ITEM_SIDE], offsets[SNUG_ITEM_SIDE];
 } snug_item_piece;
 
+/* The commonest job: points, and perhaps normals, of three components in the same records, which
+ * one affine matrix moves in place. */
+typedef struct {
+    const snug_item_piece *points, *normals; /* of one stride; `normals` may be NULL */
+    const float *matrix, *normal_matrix;     /* uniform bundles */
+    bool dry_run;
+} snug_vertex_move;
+
 typedef struct {
     snug_step_kernel f32[SNUG_STEP_LIMIT], f64[SNUG_STEP_LIMIT];
     /* Decodes into the slots from `values` on. It reads SNUG_PIECE_BYTES of every item. */
     void (*unpack)(const snug_item_piece *piece, const uint8_t *first, int64_t bundles,
                    float *values);
-    /* Encodes, and changes no other bit; with a NULL `first` it stores nothing. False means that a
-     * value may be clipped or refused: the codes are then unfit, and a codec must replace them. */
+    /* Encodes, and changes no other bit, though it may read as much; with a NULL `first` it stores
+     * nothing. False means that a value may be clipped or refused: the codes are then unfit, and a
+     * codec must replace them. */
     bool (*pack)(const snug_item_piece *piece, const float *values, int64_t bundles,
                  uint8_t *first);
+    /* All of those at once, from the first point and the first normal, for up to `count`
+     * vertices. Returns how many it did, as it leaves rare forms and values to the others. */
+    int64_t (*move_vertices)(const snug_vertex_move *move, uint8_t *points, uint8_t *normals,
+                             int64_t count);
 } snug_transform_kernels;
 
 #endif
