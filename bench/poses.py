@@ -34,9 +34,8 @@ class Contender:
         passed = (c_int64(each) if isinstance(each, int) else address(each) for each in arguments)
         return getattr(self._library, f"contender_{name}")(self._handle, *passed)
 
-    def query(self, first: int, count: int) -> Array:
-        nearest = np.empty((count, K), np.int64)
-        self.call("query", first, first + count, nearest)
+    def query(self, first: int, nearest: Array) -> Array:
+        self.call("query", first, first + len(nearest), nearest)
         return nearest
 
 
@@ -72,7 +71,8 @@ class Bench:
         """Builds each, and names the one that answers soonest."""
         for contender in contenders.values():
             contender.call("build", rows)
-        return fastest(list(contenders), lambda name: len(contenders[name].query(rows, queries)))
+        nearest = np.full((queries, K), -1)
+        return fastest(list(contenders), lambda name: len(contenders[name].query(rows, nearest)))
 
     def quicker_gnat(self) -> str:
         return self.quickest(self.enter(GNATS, "", se3_poses(20_200, self.side)), 20_000, 200)
@@ -100,11 +100,14 @@ class Bench:
         peer_name, (our_count, peer_count) = peer[0], counts
         asked = dict.fromkeys(ours, our_count) | {peer_name: peer_count}
 
-        def ask(contender: Contender, count: int, round_number: int) -> Array:
-            return contender.query(rows + round_number * our_count, count)
+        def ask(contender: Contender, answers: Array, round_number: int) -> Array:
+            return contender.query(rows + round_number * our_count, answers[round_number])
 
         everyone = ours | dict([peer])
-        calls = {name: partial(ask, each, asked[name]) for name, each in everyone.items()}
+        calls = {
+            name: partial(ask, each, np.full((self.rounds, asked[name], K), -1))
+            for name, each in everyone.items()
+        }
         timings = interleave(calls, self.rounds)
         for name, timing in timings.items():
             timing.seconds = [seconds / asked[name] for seconds in timing.seconds]

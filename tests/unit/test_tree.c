@@ -11,7 +11,7 @@ enum { K = 10, MOST_VALUES = 7 };
 
 /* ---- Rows that depend only on their number ---- */
 
-typedef enum { SCATTERED, ALONG_A_PATH, ALL_EQUAL } order;
+typedef enum { SCATTERED, ALONG_A_PATH, ALONG_A_FAR_PATH, ALL_EQUAL } order;
 
 static double noise(int64_t number, int axis) {
     uint64_t bits = (uint64_t)(number * 64 + axis + 1) * 0x9E3779B97F4A7C15U;
@@ -23,8 +23,8 @@ static const double *row_at(order arrival, int64_t number, double *row) {
     for (int axis = 0; axis < MOST_VALUES; axis++)
         row[axis] = arrival == ALL_EQUAL   ? 1
                     : arrival == SCATTERED ? 3 * noise(number, axis)
-                    : axis == 0            ? 4e6 + (double)number / 100
-                                           : 2 + sin((double)(number * axis) / 3000);
+                    : axis == 0 ? (arrival == ALONG_A_FAR_PATH) * 4e6 + (double)number / 1000
+                                : 2 + sin((double)(number * axis) / 3000);
     return row;
 }
 #define ROW(arrival, number) row_at(arrival, number, (double[MOST_VALUES]){0})
@@ -107,15 +107,16 @@ static void any_order_of_arrival_leaves_it_shallow(void **state) {
     }
 }
 
-/* The path is none that a car could drive: each pose is a whole loop from the next. */
+/* A car that cannot reverse is left off the path, where its poses are whole loops apart. */
 static void every_metric_rules_out_most_leaves(void **state) {
     (void)state;
     for (snug_metric metric = SNUG_SO3; metric <= SNUG_SE2_PSEUDO; metric++)
         for (order arrival = SCATTERED; arrival <= ALONG_A_PATH; arrival++) {
-            if (arrival == ALONG_A_PATH && snug_metric_is_car(metric)) continue;
+            const bool is_dubins = metric == SNUG_DUBINS_FROM || metric == SNUG_DUBINS_TO;
+            if (arrival == ALONG_A_PATH && is_dubins) continue;
             snug_index *index = index_of(metric, SNUG_F64, SNUG_STRUCTURE_AUTO);
             insert_until(index, arrival, 20000);
-            assert_in_range(leaves_met(index, arrival, 0, index->rows), 1, 70);
+            assert_in_range(leaves_met(index, arrival, 0, index->rows), 1, 45);
             snug_index_release(index);
         }
 }

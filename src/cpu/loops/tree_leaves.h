@@ -151,17 +151,20 @@ SNUG_SPECIALISE void note_rows(snug_seeker *seeker, const float *measures, float
                                const uint32_t *numbers, uint64_t rows) {
     const float likely = 0.75f * seeker->reach;
     const int first = seeker->noted_count, k = seeker->estimate_count;
+    const snug_row_reader reader = seeker->reader;
     int32_t fallen[SNUG_LEAF_ROWS];
     words least = load_words(seeker->estimates);
     int count = first;
     for (; rows; rows &= rows - 1, count++) {
         const int place = __builtin_ctzll(rows);
-        const words highest = (words)(repeat_float(measures[place]) + error);
+        const float measure = measures[place];
+        const uint32_t number = numbers[place];
+        const words highest = (words)repeat_float(measure + error);
         if (k > LANES) fallen[count - first] = falls_off(least, highest);
         least = merge(least, highest);
-        seeker->noted_measures[count] = measures[place] - error;
-        seeker->noted_rows[count] = numbers[place];
-        snug_prefetch_row(&seeker->reader, numbers[place] * (measures[place] < likely));
+        seeker->noted_measures[count] = measure - error;
+        seeker->noted_rows[count] = number;
+        snug_prefetch_row(&reader, number * (measure < likely));
     }
     seeker->noted_count = count;
     store_words(seeker->estimates, least);

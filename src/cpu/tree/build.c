@@ -8,24 +8,23 @@
 
 /* NOLINTBEGIN(misc-no-recursion): no deeper than the tree, and than the forks in each node */
 
-enum {
-    LEAF_FILL = 60,
-    /* The most children that a new tree's nodes have. A growing tree's can double. */
-    GROWING_WIDTH = 8,
-    SETTLED_WIDTH = 15
-};
+/* The most that new leaves and nodes hold. A growing tree has room to double. */
+typedef struct {
+    int rows, children;
+} fill;
+static const fill FULL = {SNUG_LEAF_ROWS, SNUG_NODE_WIDTH}, GROWING = {56, SNUG_NODE_WIDTH / 2};
 
 typedef struct {
     int64_t leaves, nodes;
 } block_count;
 
-/* ---- The shape, which depends only on the count of rows and the height ---- */
+/* ---- The shape, which does not depend on where the rows are ---- */
 
-static double rows_in_new(int width, int height) { return LEAF_FILL * pow(width, height); }
+static double rows_in_new(fill most, int height) { return most.rows * pow(most.children, height); }
 
 /* As many as its children will have, so that every level has the same room. */
-static int children_for(int64_t rows, int height) {
-    const double even = ceil(pow((double)rows / LEAF_FILL, 1.0 / height));
+static int children_for(fill most, int64_t rows, int height) {
+    const double even = ceil(pow((double)rows / most.rows, 1.0 / height));
     return even < 1 ? 1 : even > SNUG_NODE_WIDTH ? SNUG_NODE_WIDTH : (int)even;
 }
 
@@ -34,12 +33,12 @@ static int64_t share_start(int64_t rows, int children, int child) {
     return rows * child / children;
 }
 
-static void count_blocks(int64_t rows, int children, int height, block_count *count) {
+static void count_blocks(fill most, int64_t rows, int children, int height, block_count *count) {
     *(height == 0 ? &count->leaves : &count->nodes) += children;
     for (int child = 0; child < children && height > 0; child++) {
         const int64_t share =
             share_start(rows, children, child + 1) - share_start(rows, children, child);
-        count_blocks(share, children_for(share, height), height - 1, count);
+        count_blocks(most, share, children_for(most, share, height), height - 1, count);
     }
 }
 
@@ -52,6 +51,7 @@ static snug_status reserve(snug_tree *tree, block_count needed) {
 
 typedef struct {
     snug_tree *tree;
+    fill most;
     const snug_worker *worker; /* if set, it is told of each leaf's rows, and may cancel */
 } builder;
 
@@ -132,7 +132,8 @@ static snug_status build_node(const builder *build, snug_entries entries, int he
     made->count = 1;
     for (int place = 0; place < SNUG_NODE_WIDTH; place++)
         made->first_rows[place] = SNUG_MAX_TREE_ROWS;
-    const division shared = {made, entries, children_for(entries.count, height), height - 1};
+    const division shared = {made, entries, children_for(build->most, entries.count, height),
+                             height - 1};
     return divide(build, &shared, 0, shared.children, 0, &made->top);
 }
 
@@ -148,7 +149,7 @@ typedef struct {
     snug_tree *tree;
     const snug_tree_rows *rows;
     snug_entries entries;
-    int width;
+    fill most;
 } whole_job;
 
 static bool is_removed(const snug_tree_rows *rows, int64_t number) {
@@ -168,12 +169,12 @@ static snug_status build_whole(void *context, int64_t task, const snug_worker *w
     }
     const int64_t count = job->entries.count;
     tree->height = 1;
-    while (rows_in_new(job->width, tree->height) < (double)count) tree->height++;
+    while (rows_in_new(job->most, tree->height) < (double)count) tree->height++;
     tree->changes_left = count + SNUG_LEAF_ROWS;
     block_count needed = {0};
-    count_blocks(count, 1, tree->height, &needed);
+    count_blocks(job->most, count, 1, tree->height, &needed);
     SNUG_TRY(reserve(tree, needed));
-    return build_node(&(builder){tree, worker}, job->entries, tree->height, &tree->root);
+    return build_node(&(builder){tree, job->most, worker}, job->entries, tree->height, &tree->root);
 }
 
 snug_status snug_tree_rebuild(snug_tree *tree, const snug_tree_rows *rows, bool expects_inserts,
@@ -183,7 +184,7 @@ snug_status snug_tree_rebuild(snug_tree *tree, const snug_tree_rows *rows, bool 
                       .leaves.block_bytes = snug_leaf_bytes(axes),
                       .nodes.block_bytes = snug_node_bytes(axes)};
     snug_chart_fit(&made.chart, rows->metric, &rows->reader, rows->count);
-    whole_job job = {&made, rows, .width = expects_inserts ? GROWING_WIDTH : SETTLED_WIDTH};
+    whole_job job = {&made, rows, .most = expects_inserts ? GROWING : FULL};
     SNUG_TRY(new_entries(axes, rows->count - rows->removed_count, &job.entries));
     const snug_work work = {build_whole, &job, 1, 1, (double)(rows->count - rows->removed_count)};
     const snug_status status = snug_parallel(&work, run ? run : &(snug_run){0});
@@ -239,14 +240,14 @@ snug_status snug_tree_split(snug_tree *tree, const snug_tree_rows *rows, snug_no
                             int child, int height) {
     block_count needed = {0};
     const int64_t count = survey(parent->children[child], height, &needed);
-    const bool is_heavy = (double)count > rows_in_new(GROWING_WIDTH, height) / 2;
+    const bool is_heavy = (double)count > rows_in_new(GROWING, height) / 2;
     division shared = {.node = parent, .children = is_heavy ? 2 : 1, .height = height};
-    count_blocks(count, shared.children, height, &needed);
+    count_blocks(GROWING, count, shared.children, height, &needed);
     SNUG_TRY(reserve(tree, needed));
     SNUG_TRY(new_entries(tree->chart.axes, count, &shared.entries));
     take_apart(tree, rows, parent->children[child], height, &shared.entries);
-    const snug_status status =
-        divide(&(builder){tree, NULL}, &shared, 0, shared.children, child, link_to(parent, child));
+    const snug_status status = divide(&(builder){tree, GROWING, NULL}, &shared, 0, shared.children,
+                                      child, link_to(parent, child));
     snug_free_aligned(shared.entries.words);
     return status;
 }

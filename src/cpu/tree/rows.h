@@ -13,6 +13,7 @@ typedef struct {
     int64_t shard_count;
     const uint8_t *plain;
     int64_t plain_first, plain_count, plain_row_bytes;
+    uintptr_t row_zero; /* where it would be, were every row in that shard */
     bool plain_is_f32;
 } snug_row_reader;
 
@@ -29,6 +30,8 @@ static inline snug_row_reader snug_row_reader_of(const snug_shard *shards, int64
     reader.plain_count = reader.plain ? large->row_count : 0;
     reader.plain_is_f32 = type == SNUG_F32;
     reader.plain_row_bytes = dimensions * (type == SNUG_F32 ? 4 : 8);
+    reader.row_zero =
+        (uintptr_t)reader.plain - (uintptr_t)(large->first_row * reader.plain_row_bytes);
     return reader;
 }
 
@@ -39,11 +42,13 @@ static inline const uint8_t *snug_plain_row(const snug_row_reader *reader, int64
     return is_plain ? reader->plain + place * reader->plain_row_bytes : NULL;
 }
 
+/* For a row of another shard, this asks for memory that need not exist. */
 SNUG_SPECIALISE void snug_prefetch_row(const snug_row_reader *reader, int64_t number) {
-    const uint8_t *row = snug_plain_row(reader, number);
-    if (!row) return;
-    __builtin_prefetch(row);
-    __builtin_prefetch(row + reader->plain_row_bytes - 1);
+    const uintptr_t row = reader->row_zero + (uintptr_t)(number * reader->plain_row_bytes);
+    /* NOLINTBEGIN(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)row);
+    __builtin_prefetch((const void *)(row + reader->plain_row_bytes - 1));
+    /* NOLINTEND(performance-no-int-to-ptr) */
 }
 
 SNUG_SPECIALISE void snug_read_row(const snug_row_reader *reader, int64_t number, int dimensions,
