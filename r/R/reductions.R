@@ -52,19 +52,23 @@ Summary.snugArray <- function(..., na.rm = FALSE) {
 }
 
 # R tries S4 methods if one of the first two arguments is an object, so max(0, x) comes here.
+summary_after_base <- function(x, ..., na.rm = FALSE) {
+  f <- baseenv()[[.Generic]]
+  if (is.object(x)) {
+    callNextMethod()
+  } else if (any_snug(...)) {
+    f(snug(logical(0), "bool"), x, ..., na.rm = na.rm)
+  } else {
+    f(NULL, NULL, x, ..., na.rm = na.rm) # which R does not dispatch again
+  }
+}
+
+setMethod("Summary", "numeric", summary_after_base)
+setMethod("Summary", "logical", summary_after_base)
+# S4 takes a factor for a number, and callNextMethod() would reword base R's errors about one.
 local({
-  for (class in c("numeric", "logical")) {
-    setMethod(
-      "Summary",
-      class,
-      function(x, ..., na.rm = FALSE) {
-        if (is.object(x) || !any_snug(...)) {
-          return(callNextMethod())
-        }
-        get(.Generic, baseenv())(snug(numeric(0), "bool"), x, ..., na.rm = na.rm)
-      },
-      where = topenv()
-    )
+  for (name in getGroupMembers("Summary")) {
+    setMethod(name, "factor", baseenv()[[name]], where = topenv())
   }
 })
 

@@ -3,6 +3,7 @@
 #include "arrange.h"
 
 #include <math.h>
+#include <snug/number.h>
 #include <string.h>
 
 /* ---- Building blocks ---- */
@@ -91,9 +92,20 @@ static node *divide_whole(snug_op op, node *const *x) {
     return na_where(test(SNUG_NOT, x[1], NULL), result);
 }
 
+/* R's NA is a signalling NaN, for which libm's pow(NA, 0) is not 1. */
+static node *quiet(node *x) {
+    if (x->shape.rank == 0)
+        return isnan(x->literal) ? node_literal(snug_f64_from_bits(SNUG_NA_F64), x->traits.mode)
+                                 : x;
+    if (x->traits.compute != SNUG_F64) return x;
+    return node_pending(SNUG_MULTIPLY, x->traits, x, integer(1), NULL);
+}
+
 /* C gives some negative bases a power where R gives none: (-1)^Inf and (-Inf)^0.5. */
 static node *power(snug_op op, node *const *x) {
-    node *base = x[0], *exponent = x[1], *result = real_function(op, x);
+    node *base = x[0], *exponent = x[1];
+    const bool is_square = exponent->shape.rank == 0 && exponent->literal == 2;
+    node *result = real_function(op, is_square ? x : (node *[]){quiet(base), quiet(exponent)});
     const bool is_whole =
         exponent->shape.rank == 0 && exponent->literal - floor(exponent->literal) == 0;
     if (is_whole || exponent->traits.mode != REALSXP) return result;
@@ -104,7 +116,8 @@ static node *power(snug_op op, node *const *x) {
 
 /* C's gamma(0) is infinite, and R's is NaN. */
 static node *undefined_at_zero(snug_op op, node *const *x) {
-    return node_select(test(SNUG_NOT, x[0], NULL), node_literal(NAN, REALSXP), real_function(op, x));
+    return node_select(test(SNUG_NOT, x[0], NULL), node_literal(NAN, REALSXP),
+                       real_function(op, x));
 }
 
 static node *keep_sign(snug_op op, node *const *x) {
