@@ -52,11 +52,21 @@ static bool bind(void *library, const char *name, void *function) {
     return address != NULL;
 }
 
+/* A second OpenBLAS would call the first one's internals, and give nonsense. */
+static void *open_unless_second(void) {
+    void *program = dlopen(NULL, RTLD_NOW);
+    const void *present = program ? dlsym(program, "openblas_get_parallel") : NULL;
+    void *library =
+        dlopen(SNUG_OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL | (present ? RTLD_NOLOAD : 0));
+    const bool is_second = library && present && dlsym(library, "openblas_get_parallel") != present;
+    return is_second ? NULL : library;
+}
+
 static bool open_library(void) {
     enum { WITH_PTHREADS = 1 }; /* its other builds are not safe on threads that it did not start */
     int (*threading)(void);
     const char *(*core)(void);
-    void *library = dlopen(SNUG_OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    void *library = open_unless_second();
     return library && bind(library, "cblas_sgemm", &blas.sgemm) &&
            bind(library, "cblas_dgemm", &blas.dgemm) && bind(library, "cblas_ssyrk", &blas.ssyrk) &&
            bind(library, "cblas_dsyrk", &blas.dsyrk) &&
