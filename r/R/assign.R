@@ -2,6 +2,13 @@
 
 `[<-.snugArray` <- function(x, i, j, ..., value) {
   subscripts <- nargs() - 2L
+  is_full <- !missing(i) && (subscripts == 1L || (subscripts == 2L && !missing(j)))
+  if (is_full) {
+    result <- native("assign_if_plain", x, if (subscripts == 1L) list(i) else list(i, j), value)
+    if (!is.null(result)) {
+      return(result)
+    }
+  }
   if (subscripts > 2L || (subscripts == 2L && !is.matrix(x))) {
     stop("incorrect number of subscripts", if (subscripts == 2L) " on matrix", call. = FALSE)
   }

@@ -45,14 +45,15 @@ subset.snugArray <- function(x, subset, ...) {
 # R 4.2 refuses an S4 object before it looks for a method of mtfrm().
 setGeneric("match")
 setGeneric("%in%")
-local({
-  for (pair in list(c("snugArray", "snugArray"), c("snugArray", "ANY"), c("ANY", "snugArray"))) {
-    setMethod("match", pair, function(x, table, nomatch = NA_integer_, incomparables = NULL) {
-      through_base(base::match, x, table, nomatch, incomparables)
-    }, where = topenv())
-    setMethod("%in%", pair, function(x, table) match(x, table, 0L) > 0L, where = topenv())
-  }
+set_method_for_either("match", function(x, table, nomatch = NA_integer_, incomparables = NULL) {
+  through_base(base::match, x, table, nomatch, incomparables)
 })
+set_method_for_either("%in%", function(x, table) match(x, table, 0L) > 0L)
+
+# Base R's would take a snug object for one value, and format only its first.
+sprintf <- function(fmt, ...) {
+  if (any_snug(...)) through_base(base::sprintf, fmt, ...) else base::sprintf(fmt, ...)
+}
 
 # ---- Graphics ----
 

@@ -123,7 +123,10 @@ setMethod("diag", "snugArray", function(x = 1, nrow, ncol, names = TRUE) {
 })
 
 setGeneric("diag<-")
-setMethod("diag<-", "snugArray", function(x, value) {
+set_method_for_either("diag<-", function(x, value) {
+  if (!is_snug(x)) {
+    return(base::`diag<-`(x, as_base(value)))
+  }
   if (!is.matrix(x)) stop("only matrix diagonals can be replaced", call. = FALSE)
   if (!length(value) %in% c(1L, min(dim(x)))) {
     stop("replacement diagonal has wrong length", call. = FALSE)
@@ -131,5 +134,3 @@ setMethod("diag<-", "snugArray", function(x, value) {
   if (length(x) > 0L) x[diagonal_of(x)] <- value
   x
 })
-setMethod("diag<-", c("ANY", "snugArray"), function(x, value) `diag<-`(x, as_base(value)))
-setMethod("diag<-", c("snugArray", "snugArray"), getMethod("diag<-", c("snugArray", "ANY"))@.Data)

@@ -7,6 +7,10 @@
   }
   if (subscripts > 2L || !is.matrix(x)) stop("incorrect number of dimensions", call. = FALSE)
   drop <- !isFALSE(as.logical(drop)[1L])
+  element <- if (drop && !missing(i) && !missing(j)) native("take_if_plain", x, list(i, j))
+  if (!is.null(element)) {
+    return(element)
+  }
   if (missing(i) && missing(j) && inherits(x, "gpuRcudaMatrix")) {
     return(as_base(x)[, , drop = drop])
   }
@@ -16,6 +20,10 @@
 }
 
 `[[.snugArray` <- function(x, ..., exact = TRUE) {
+  element <- if (all(lengths(list(...)) == 1L)) native("take_if_plain", x, list(...))
+  if (!is.null(element)) {
+    return(element)
+  }
   native("take_values", x, list(through_base(`[[`, stand_in_for(x), ..., exact = exact)))
 }
 
@@ -25,6 +33,10 @@
 known_positions <- function(at) if (anyNA(at)) replace(at, is.na(at), 1L) else at
 
 take_linear <- function(x, i) {
+  result <- native("take_if_plain", x, list(i))
+  if (!is.null(result)) {
+    return(result)
+  }
   labels <- names(x)
   if (length(x) == 0L) {
     return(as_base(x)[as_base(i)])

@@ -98,7 +98,15 @@ static SEXP assign(SEXP object, SEXP subscripts, SEXP given) {
     return new_object_with_attributes(result, object, labels_of(object), object);
 }
 
+/* The commonest forms, without the cost of R's checks. NULL for any other. */
+static SEXP assign_if_plain(SEXP object, SEXP subscripts, SEXP given) {
+    const double count = is_plain_numbers(given) ? plain_count(shape_of(object), subscripts) : 0;
+    const bool fits = count > 0 && (Rf_xlength(given) == 1 || (double)Rf_xlength(given) == count);
+    return fits ? assign(object, subscripts, given) : R_NilValue;
+}
+
 const entry assign_entries[] = {{"assign", .three = assign},
+                                {"assign_if_plain", .three = assign_if_plain},
                                 {"block", .three = block_of},
                                 {"update", .two = update_in_place},
                                 {0}};

@@ -4,10 +4,10 @@
 #include "assign_encode.h"
 #include "object.h"
 #include "sharing.h"
+#include "slab.h"
 
 enum {
     CHECKED_AT_ONCE = 1 << 20,
-    SLAB_MULTIPLE = 256,          /* passes between the blocks of any type */
     WORTH_A_COLLECTION = 16 << 20 /* bytes of copies that garbage may be asking for */
 };
 
@@ -23,7 +23,8 @@ static node *new_window(const snug_tensor *tensor, traits present) {
     known.mode = present.mode;
     if (known.mode != INTSXP) known.bound = present.bound;
     if (known.mode == LGLSXP) known.compute = SNUG_F32;
-    if (known.mode == INTSXP && known.bound > INT_MAX) known.bound = present.bound;
+    if (known.mode == INTSXP && known.bound > INT_MAX)
+        known = (traits){INTSXP, SNUG_F64, INT_MAX, true};
     node *window = node_stored(tensor, known);
     window->is_window = true;
     return window;
@@ -65,8 +66,8 @@ SEXP block_of(SEXP object, SEXP subscripts, SEXP labels) {
 /* ---- Updating ---- */
 
 static const snug_tensor *slab_of(node *x, shape whole, int64_t first, int64_t count) {
-    const place slab = place_of_slab(whole, first, count);
-    return node_force(node_take(x, &slab));
+    const place columns = place_of_slab(whole, first, count);
+    return node_force(node_take(x, &columns));
 }
 
 static bool holds_slab(const snug_tensor *model, shape extent, const snug_tensor *values) {
@@ -84,7 +85,7 @@ static void check_holds(node *window, node *value) {
     if (is_plain && (type == SNUG_F64 || (type == SNUG_F32 && value->traits.compute == SNUG_F32)))
         return;
     int64_t width = CHECKED_AT_ONCE / whole.sizes[1] + 1;
-    if (has_blocks(window->tensor)) width = (width / SLAB_MULTIPLE + 1) * SLAB_MULTIPLE;
+    if (has_blocks(window->tensor)) width = (width / SLAB_STEP + 1) * SLAB_STEP;
     for (int64_t first = 0; first < whole.sizes[0]; first += width) {
         const size_t before = kept_count();
         const int64_t count = first + width < whole.sizes[0] ? width : whole.sizes[0] - first;

@@ -25,6 +25,14 @@ static SEXP take(SEXP object, SEXP subscripts, SEXP labels) {
     return new_object(node_take(x, &where), object, labels);
 }
 
+/* The commonest forms, without the cost of R's checks. NULL for any other. */
+static SEXP take_if_plain(SEXP object, SEXP subscripts) {
+    const shape whole = node_of(object)->shape;
+    const double count = Rf_isNull(labels_of(object)) ? plain_count(whole, subscripts) : 0;
+    if (count == 1) return take_values(object, subscripts);
+    return count > 1 && whole.rank == 1 ? take(object, subscripts, R_NilValue) : R_NilValue;
+}
+
 static SEXP which_true(SEXP object) {
     node *x = node_of(object);
     const snug_tensor *mask = mask_tensor(x);
@@ -51,6 +59,7 @@ static SEXP relabel(SEXP object, SEXP labels) {
 const entry subscript_entries[] = {{"are_positions", .two = check_positions},
                                    {"take_values", .two = take_values},
                                    {"take", .three = take},
+                                   {"take_if_plain", .two = take_if_plain},
                                    {"which", .one = which_true},
                                    {"recycle", .two = recycle},
                                    {"relabel", .two = relabel},

@@ -27,6 +27,17 @@ bool are_positions(SEXP values, int64_t size) {
     return are_inside;
 }
 
+double plain_count(shape whole, SEXP subscripts) {
+    double count = Rf_length(subscripts) == whole.rank;
+    for (int i = 0; count > 0 && i < whole.rank; i++) {
+        SEXP values = VECTOR_ELT(subscripts, i);
+        if (Rf_isObject(values) || !are_positions(values, whole.sizes[whole.rank - 1 - i]))
+            return 0;
+        count *= (double)Rf_xlength(values);
+    }
+    return count;
+}
+
 static bool are_evenly_spaced(SEXP values, positions *found) {
     double chunk[CHUNK];
     bool is_even = true;

@@ -25,6 +25,9 @@ typedef struct {
 
 /* Whether plain numbers are all positions from 1 to `size`. A compact 1:n is not expanded. */
 bool are_positions(SEXP values, int64_t size);
+/* How many elements the user's own subscripts choose, if there is one for each axis and each holds
+ * only such positions. Otherwise 0. */
+double plain_count(shape whole, SEXP subscripts);
 /* `subscripts` is a list of a matrix's rows and columns, or of one subscript. Each holds positions
  * from 1, or is NULL for all. A single one may be a snug logical of the same length as `x`. */
 place place_in(const node *x, SEXP subscripts);

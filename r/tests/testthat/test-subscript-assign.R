@@ -95,6 +95,7 @@ test_that("filling NA changes no code, and a pending object stays pending", {
   z <- scale(x)
   expect_lt(bytes_held_by(fill(z, 0)), 4000)
   expect_like_base(fill(z, 2), z = z)
+  expect_like_base(`[<-`(z, 1, 1, value = 0.3), z = z)
 })
 
 test_that("a loop of assignments writes in place", {

@@ -77,7 +77,7 @@ test_that("other functions work on the decoded values", {
     diff(x), match(x, x[2]), x[1] %in% x, c(table(x)), as.integer(cut(x, 2)), split(x, 1:3),
     subset(x, seq_len(NROW(x)) > 2), unlist(x), sapply(x, abs), seq_along(x), nchar(x > 0),
     rowsum(x, seq_len(NROW(x)) %% 2), upper.tri(x), matrix(x, 3), na.omit(x), lengths(x),
-    paste(x > 0)
+    paste(x > 0), sprintf("%.2f", x)
   ))
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
