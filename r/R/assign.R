@@ -14,7 +14,7 @@
   }
   value <- plain_value(value)
   if (subscripts <= 1L) {
-    return(if (missing(i)) assign_linear(x, TRUE, value, NULL) else assign_linear(x, i, value))
+    return(if (missing(i)) assign_linear(x, seq_along(x), value, NULL) else assign_linear(x, i, value))
   }
   rows <- if (!missing(i)) margin_positions(x, 1L, i)
   columns <- if (!missing(j)) margin_positions(x, 2L, j)
@@ -56,10 +56,15 @@ check_replacement <- function(count, value, has_na, complain) {
   }
 }
 
+may_lengthen <- function(x, i, at) {
+  is_too_long <- (is.logical(i) || is_mask(i)) && length(i) > length(x)
+  is_too_long || length(x) == 0L || (!is_snug(at) && anyNA(at))
+}
+
 assign_linear <- function(x, i, value, at = linear_positions(x, i)) {
-  is_simple <- is_numbers(value) && length(x) > 0L && (is_snug(at) || !anyNA(at))
-  if (!is_simple) {
-    return(assign_by_marks(x, value, function(marks, value) `[<-`(marks, as_base(i), value = value)))
+  if (!is_numbers(value) || may_lengthen(x, i, at)) {
+    assign <- function(marks, value) `[<-`(marks, as_base(i), value = value)
+    return(assign_by_marks(x, value, assign))
   }
   if (length(value) != 1L) {
     count <- if (is.null(at)) length(x) else if (is_snug(at)) count_true(at) else length(at)

@@ -14,10 +14,6 @@ snug_block <- function(x, rows = NULL, columns = NULL) {
     subscripts <- list(rows)
     labels <- if (is.null(rows)) names(x) else names(x)[rows]
   }
-  is_empty <- function(at) !is.null(at) && length(at) == 0L
-  if (length(x) == 0L || is_empty(rows) || is_empty(columns)) {
-    stop("a block cannot be empty", call. = FALSE)
-  }
   native("block", x, subscripts, labels)
 }
 

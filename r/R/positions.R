@@ -52,10 +52,14 @@ compact_positions <- function(x, i) {
     return(NULL)
   }
   if (is.logical(i)) {
-    native("recycle", snug(i, "bool", snug_device(x)), count)
+    recycled_mask(i, x)
   } else if (is.numeric(i) && all(is.finite(i) & i <= -1)) {
     all_but(sort(unique(trunc(-i[-i < count + 1]))), x)
   }
+}
+
+recycled_mask <- function(pattern, x) {
+  native("recycle", snug(as.integer(pattern), "u2", snug_device(x), missing = TRUE), length(x)) > 0L
 }
 
 all_but <- function(left_out, x) {
@@ -65,7 +69,7 @@ all_but <- function(left_out, x) {
   if (leading + trailing == length(left_out)) {
     return((leading + 1):(count - trailing))
   }
-  mask <- native("recycle", snug(1, "u1", snug_device(x)) > 0, count)
+  mask <- recycled_mask(TRUE, x)
   mask[left_out] <- FALSE
   mask
 }

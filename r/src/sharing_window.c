@@ -54,6 +54,7 @@ static node *window_of(SEXP object) {
 SEXP block_of(SEXP object, SEXP subscripts, SEXP labels) {
     const node *whole = window_of(object);
     const place where = place_in(whole, subscripts);
+    if (shape_count(where.part) == 0) FAIL("a block cannot be empty");
     if (where.along[0].list || where.along[1].list)
         FAIL("a block's rows and columns must be evenly spaced, and cannot repeat");
     const snug_tensor *view = take_tensor(whole->tensor, &where);

@@ -6,7 +6,7 @@
 
 #include "call.h"
 
-/* The subscripts are as place_in() takes them, and choose one element at least. */
+/* The subscripts are as place_in() takes them. */
 SEXP block_of(SEXP object, SEXP subscripts, SEXP labels);
 /* `box` is an environment whose `value` this takes away, so that R can collect it. */
 SEXP update_in_place(SEXP object, SEXP box);

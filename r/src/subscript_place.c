@@ -5,10 +5,17 @@
 #include "base.h"
 #include "object.h"
 
-enum { CHUNK = 512 };
+#include <math.h>
+
+enum { CHUNK = 512, BETWEEN_INTERRUPTS = CHUNK << 16 };
+
+static bool is_number_vector(SEXP values) {
+    return TYPEOF(values) == INTSXP || TYPEOF(values) == REALSXP;
+}
 
 /* Gives how many it read. An integer NA comes out negative. */
 static R_xlen_t read_chunk(SEXP values, R_xlen_t first, double *chunk) {
+    if (first > 0 && first % BETWEEN_INTERRUPTS == 0) R_CheckUserInterrupt();
     if (TYPEOF(values) == REALSXP) return REAL_GET_REGION(values, first, CHUNK, chunk);
     int integers[CHUNK];
     const R_xlen_t count = INTEGER_GET_REGION(values, first, CHUNK, integers);
@@ -17,7 +24,7 @@ static R_xlen_t read_chunk(SEXP values, R_xlen_t first, double *chunk) {
 }
 
 bool are_positions(SEXP values, int64_t size) {
-    if (TYPEOF(values) != INTSXP && TYPEOF(values) != REALSXP) return false;
+    if (!is_number_vector(values)) return false;
     const double limit = (double)size + 1;
     double chunk[CHUNK];
     bool are_inside = true;
@@ -38,18 +45,23 @@ double plain_count(shape whole, SEXP subscripts) {
     return count;
 }
 
-static bool are_evenly_spaced(SEXP values, positions *found) {
+/* If so, it sets the start and the step. One pass also shows that all are positions. */
+static bool are_evenly_spaced(SEXP values, int64_t size, positions *found) {
     double chunk[CHUNK];
-    bool is_even = true;
+    if (!is_number_vector(values) || read_chunk(values, 0, chunk) == 0) return false;
+    const double start = trunc(chunk[0]), step = found->count > 1 ? chunk[1] - start : 1;
+    const double last = start + step * (double)(found->count - 1);
+    bool is_even = step != 0 && step == trunc(step) && fmin(start, last) >= 1 &&
+                   fmax(start, last) <= (double)size;
     for (R_xlen_t first = 0; is_even && first < found->count; first += CHUNK) {
-        const R_xlen_t count = read_chunk(values, first, chunk);
-        if (first == 0) found->start = (int64_t)chunk[0] - 1;
-        if (first == 0 && count > 1) found->step = (int64_t)chunk[1] - (int64_t)chunk[0];
-        int64_t expected = found->start + 1 + first * found->step;
-        for (R_xlen_t i = 0; i < count; i++, expected += found->step)
-            is_even &= (int64_t)chunk[i] == expected;
+        const double origin = start + step * (double)first;
+        const int count = (int)read_chunk(values, first, chunk);
+        int misses = 0;
+        for (int i = 0; i < count; i++) misses += chunk[i] != origin + step * i;
+        is_even = misses == 0;
     }
-    return is_even && found->step != 0;
+    if (is_even) *found = (positions){(int64_t)start - 1, (int64_t)step, found->count, NULL};
+    return is_even;
 }
 
 static positions new_list(int64_t count) {
@@ -59,9 +71,9 @@ static positions new_list(int64_t count) {
 
 static positions read_positions(SEXP values, int64_t size) {
     if (Rf_isNull(values)) return (positions){.step = 1, .count = size};
-    if (!are_positions(values, size)) FAIL("subscript out of bounds");
     positions found = {.step = 1, .count = Rf_xlength(values)};
-    if (are_evenly_spaced(values, &found)) return found;
+    if (are_evenly_spaced(values, size, &found)) return found;
+    if (!are_positions(values, size)) FAIL("subscript out of bounds");
     found = new_list(found.count);
     int64_t *list = snug_tensor_data(found.list);
     double chunk[CHUNK];

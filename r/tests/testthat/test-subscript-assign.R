@@ -52,6 +52,22 @@ test_that("[[<- and the odd forms are base R's", {
   }
 })
 
+test_that("an empty object stays empty", {
+  expect_like_base(`[<-`(x, value = 1), x = on_device(numeric()))
+})
+
+test_that("a long vector takes short subscripts without listing its positions", {
+  count <- 2^22 + 3
+  x <- rep_len(on_device(0:2, "u2"), count)
+  expect_equal(bytes_held_by(inner <- x[-c(1, count)]), 0)
+  expect_equal(c(length(inner), inner[1]), c(count - 2, 1))
+  expect_equal(x[-5][3:6][], c(2, 0, 2, 0))
+  expect_equal(range(x[c(FALSE, TRUE, FALSE)]), c(1, 1))
+  x[c(TRUE, FALSE, FALSE)] <- 3L
+  x[3] <- 0L
+  expect_equal(head(x, 7)[], c(3, 1, 0, 3, 1, 2, 3))
+})
+
 test_that("the type stays if it holds the value, and widens if not", {
   type_after <- function(x, value) {
     x[2] <- value

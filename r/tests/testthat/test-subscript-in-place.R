@@ -59,6 +59,7 @@ test_that("an update that cannot be made changes nothing", {
   expect_error(snug_update(x > 1, 2), "logical")
   expect_error(snug_update(on_device(1), 1e300), "f32 cannot hold")
   expect_error(snug_block(on_device(1:5), c(1, 2, 4)), "evenly spaced")
+  expect_error(snug_block(on_device(1:5), 0), "empty")
   expect_error(snug_block(on_device(1:5), 6), "out of bounds")
   expect_error(snug_block(on_device(1:64, "q8_0"), 1:5), "cut into")
   expect_equal(x[], matrix(c(1L, 2L, 3L, 250L), 2))
