@@ -58,7 +58,8 @@ class Bench:
         self.report = Report({})
         self.snug = Snug(build, threads=1)
         self.peer = load_library(build, "bench_trigonometry")
-        self.instructions = PEER_INSTRUCTIONS[self.snug.describe().split(": ")[1].split()[0]]
+        kernels = self.snug.describe().split(": ")[1].split()[0]
+        self.instructions = PEER_INSTRUCTIONS[kernels.partition("-")[0]]
 
     def run(self, name: str, function: Function, width: Width) -> None:
         count = BYTES // np.dtype(width.real).itemsize

@@ -3,11 +3,23 @@ add_executable(conformance ${conformance_sources})
 target_link_libraries(conformance PRIVATE snug m)
 # The oracles run on one thread, and watching them would take most of the time.
 target_compile_options(conformance PRIVATE -fno-sanitize=thread)
-foreach(isa portable avx2 avx512)
-  add_test(NAME conformance_${isa} COMMAND conformance)
+
+function(add_conformance_test isa)
+  add_test(NAME conformance_${isa} COMMAND conformance ${ARGN})
   set_tests_properties(conformance_${isa} PROPERTIES
                        ENVIRONMENT SNUG_ISA=${isa} SKIP_REGULAR_EXPRESSION "skipped: ")
-endforeach()
+endfunction()
+add_conformance_test(portable)
+# An extension of a set runs only the cases that reach its kernels.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  add_conformance_test(avx2)
+  add_conformance_test(avx512)
+  add_conformance_test(avx512-vpopcntdq search product narrow_integers fast_)
+  set_tests_properties(conformance_avx512-vpopcntdq PROPERTIES LABELS conformance_avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  add_conformance_test(neon)
+  add_conformance_test(neon-dot search product narrow_integers fast_)
+endif()
 
 foreach(name interface every_type)
   add_executable(array_${name} tests/array/${name}.c)

@@ -23,9 +23,14 @@ const snug_backend snug_cpu_backend = {
 
 const snug_isa snug_isas[] = {
     {"portable", snug_fill_portable},
-#ifdef __x86_64__
+#if defined(__x86_64__)
     {"avx2", snug_fill_avx2},
     {"avx512", snug_fill_avx512},
+    {"avx512-vnni", snug_fill_avx512_vnni},
+    {"avx512-vpopcntdq", snug_fill_avx512_vpopcntdq},
+#elif defined(__aarch64__)
+    {"neon", snug_fill_neon},
+    {"neon-dot", snug_fill_neon_dot},
 #endif
     {NULL, NULL},
 };

@@ -139,6 +139,10 @@ extern const snug_isa snug_isas[];
 bool snug_fill_portable(snug_kernels *kernels);
 bool snug_fill_avx2(snug_kernels *kernels);
 bool snug_fill_avx512(snug_kernels *kernels);
+bool snug_fill_avx512_vnni(snug_kernels *kernels);
+bool snug_fill_avx512_vpopcntdq(snug_kernels *kernels);
+bool snug_fill_neon(snug_kernels *kernels);
+bool snug_fill_neon_dot(snug_kernels *kernels);
 
 /* The parts of those that are compiled by themselves. */
 #define SNUG_KERNEL_FAMILIES(X)                                                                    \
@@ -146,8 +150,10 @@ bool snug_fill_avx512(snug_kernels *kernels);
 #define SNUG_DECLARE_FILLS(family)                                                                 \
     void snug_fill_portable_##family(snug_kernels *kernels);                                       \
     void snug_fill_avx2_##family(snug_kernels *kernels);                                           \
-    void snug_fill_avx512_##family(snug_kernels *kernels);
+    void snug_fill_avx512_##family(snug_kernels *kernels);                                         \
+    void snug_fill_neon_##family(snug_kernels *kernels);
 SNUG_KERNEL_FAMILIES(SNUG_DECLARE_FILLS)
+void snug_fill_neon_dot_fast_matmul(snug_kernels *kernels);
 
 /* Fills a table with the sets up to the one named `cap`, and names the last that it used. */
 const char *snug_kernels_fill(snug_kernels *kernels, const char *cap);

@@ -39,10 +39,10 @@ SNUG_SPECIALISE bool emit_plain_line(decode_step step, int bits, snug_line line,
 #pragma GCC unroll 4
         for (int i = 0; i < stride; i += LANES) {
             if (i * bits / 8 % SNUG_LINE_BYTES == 0) ask_for_upcoming(&line, byte + i * bits / 8);
-            emit(out, done + i, step(line.codes + byte + i * bits / 8, bits, sign, &special));
+            emit(out, done + i, step((coded){line.codes + byte, i, bits, sign}, &special));
         }
-    for (; done < line.count; done += LANES, byte += LANES * bits / 8)
-        emit(out, done, step(line.codes + byte, bits, sign, &special));
+    for (; done < line.count; done += LANES)
+        emit(out, done, step((coded){line.codes, done, bits, sign}, &special));
     return !any_lane(special);
 }
 
@@ -86,8 +86,8 @@ VECTOR_BLOCKS(DECLARE_BLOCK_LINE)
 
 SNUG_SPECIALISE void look_up_each(int bits, const uint8_t *codes, int64_t count, const float *table,
                                   float *restrict values) {
-    for (int64_t done = 0; done < count; done += LANES, codes += LANES * bits / 8)
-        store_words(values + done, (words)look_up(table, load_codes(bits, codes)));
+    for (int64_t done = 0; done < count; done += LANES)
+        store_words(values + done, (words)look_up(table, codes_from(bits, codes, done)));
 }
 
 static void look_up_codes(int bits, const uint8_t *codes, int64_t count, const float *table,

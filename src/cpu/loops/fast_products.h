@@ -1,5 +1,6 @@
 /* The loops of matrix products in 8 bits. Besides what fast_weights.h needs, the including file
- * defines PANEL_BANDS and the steps that add, in each lane, four codes times four multiples:
+ * defines PANEL_BANDS and the steps that add, in each lane, four codes times four multiples,
+ * which are the same in every lane:
  *   small_step(sums, codes, multiples)   for codes below 64. It may keep two 16-bit sums, which
  *                                        wrap, since a group's result fits them
  *   small_total(sums)                    those as one
@@ -8,10 +9,8 @@
 
 SNUG_SPECIALISE words code_step(weight_format format, words sums, words codes,
                                 const int8_t *multiples) {
-    int32_t four;
-    memcpy(&four, multiples, sizeof four);
-    return format.zero == 128 ? byte_step(sums, codes, repeat_word(four))
-                              : small_step(sums, codes, repeat_word(four));
+    const words four = repeat_unit(false, multiples);
+    return format.zero == 128 ? byte_step(sums, codes, four) : small_step(sums, codes, four);
 }
 
 /* A group has one part for each scale of the weights. */

@@ -80,7 +80,7 @@ SNUG_SPECIALISE void read_q8_0(const uint8_t *block, int64_t step, weight_group 
     load_quads(block + 2, step, group->codes);
     load_quads(block + 18, step, group->codes + 4);
 #pragma GCC unroll 8
-    for (int i = 0; i < GROUP_WORDS; i++) group->codes[i] ^= ~0x7F7F7F7F;
+    for (int i = 0; i < GROUP_WORDS; i++) group->codes[i] ^= BYTE_SIGNS;
 }
 
 SNUG_SPECIALISE void read_q4_0(const uint8_t *block, int64_t step, weight_group *group) {

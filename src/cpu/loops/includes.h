@@ -6,6 +6,9 @@
 /* This pass keeps a second copy of each running sum under another vector type, and spills both. */
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC optimize("no-tree-pre")
+#ifdef __aarch64__ /* this one starts so many loads early that a tile's sums are spilled */
+#pragma GCC optimize("no-schedule-insns")
+#endif
 #endif
 
 #include "cpu/kernels.h"

@@ -43,13 +43,13 @@ typedef struct {
     running_moments moments;
 } running_row;
 
-SNUG_SPECIALISE void stream_step(recipe how, running_row *running, words row, const float *centre,
+SNUG_SPECIALISE void take_vector(recipe how, running_row *running, words row, const float *centre,
                                  const int32_t *query, int64_t word) {
     if (how.packing == SNUG_FLOATS) row = (words)((floats)row - load_floats(centre + word));
     add_moments(how.packing, &running->moments, row);
     const words other = load_words(query + word);
-    if (how.unspread_step)
-        running->sums = how.unspread_step(running->sums, row, other);
+    if (how.stream_step)
+        running->sums = how.stream_step(running->sums, row, other);
     else if (how.widen)
         running->sums += how.widen(how.step((words){0}, row, other));
     else
@@ -70,11 +70,14 @@ SNUG_SPECIALISE void stream_loop(recipe how, const snug_stream *stream, const in
         for (int64_t v = 0; v < last; v++, upcoming += upcoming_step) {
             /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the data */
             __builtin_prefetch((const void *)upcoming);
-            stream_step(how, &running, load_words(row + v * vector_bytes), stream->centre, query,
+            take_vector(how, &running, load_words(row + v * vector_bytes), stream->centre, query,
                         v * LANES);
         }
-        stream_step(how, &running, load_words(row + last * vector_bytes) & last_mask,
+        take_vector(how, &running, load_words(row + last * vector_bytes) & last_mask,
                     stream->centre, query, last * LANES);
+        if (how.raises_queries)
+            running.sums =
+                (words)((unsigned_words)running.sums - 128 * (unsigned_words)running.moments.sum);
         if (how.packing == SNUG_FLOATS)
             sums[r] = total_floats((floats)running.sums);
         else

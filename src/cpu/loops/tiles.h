@@ -16,17 +16,11 @@ typedef struct {
     /* If set, `step` keeps narrow sums, which this totals in each lane after `period` steps. */
     words (*widen)(words sums);
     int period;
-    product_step unspread_step; /* with full sums, for a kernel whose tiles spread their operands */
-    bool wide;                  /* a step takes two words of a row, and pairs of lanes */
+    /* With full sums, where `step` needs spread operands or a row that is alike in every lane. */
+    product_step stream_step;
+    bool raises_queries; /* the steps add 128 to a query's bytes, and the loops make up for it */
+    bool wide;           /* a step takes two words of a row, and pairs of lanes */
 } recipe;
-
-SNUG_SPECIALISE words repeat_unit(bool wide, const void *unit) {
-    typedef int64_t pairs __attribute__((vector_size(sizeof(words))));
-    int32_t word = 0;
-    int64_t pair = 0;
-    memcpy(wide ? (void *)&pair : (void *)&word, unit, wide ? 8 : 4);
-    return wide ? (words)((pairs){0} + pair) : repeat_word(word);
-}
 
 /* A row's word is repeated across a vector of queries, so rows need no rearranging. */
 SNUG_SPECIALISE void tile_step(recipe how, int64_t tile_rows, int64_t vectors, const int32_t *rows,
@@ -41,6 +35,15 @@ SNUG_SPECIALISE void tile_step(recipe how, int64_t tile_rows, int64_t vectors, c
     }
 }
 
+/* What raising the queries adds to each sum of a row, negated. */
+static inline words less_the_raise(const int32_t *row, int64_t count) {
+    words sums = {0};
+    int64_t word = 0;
+    for (; word + LANES <= count; word += LANES) sums = add_bytes(sums, load_words(row + word));
+    for (; word < count; word++) sums = add_bytes(sums, (words){row[word]});
+    return repeat_word((int32_t)(0 - 128 * total_words(sums)));
+}
+
 /* Sums a stretch of one word or more for a tile, whose sums all stay in registers. The first step
  * stands apart so that its additions to zero are compiled away. */
 SNUG_SPECIALISE void tile_stretch(recipe how, int64_t tile_rows, int64_t vectors,
@@ -48,7 +51,10 @@ SNUG_SPECIALISE void tile_stretch(recipe how, int64_t tile_rows, int64_t vectors
                                   int64_t count, int32_t *sums) {
     words partial[SNUG_MAX_TILE_ROWS * MAX_TILE_VECTORS];
 #pragma GCC unroll 24
-    for (int i = 0; i < tile_rows * vectors; i++) partial[i] = (words){0};
+    for (int i = 0; i < tile_rows * vectors; i++)
+        partial[i] = !how.raises_queries ? (words){0}
+                     : i % vectors       ? partial[i - 1]
+                                         : less_the_raise(rows + i / vectors * row_stride, count);
     tile_step(how, tile_rows, vectors, rows, row_stride, panel, partial);
     for (int64_t word = 1; word < count; word++)
         tile_step(how, tile_rows, vectors, rows + (word << how.wide), row_stride,

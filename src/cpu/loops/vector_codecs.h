@@ -37,7 +37,8 @@ VECTOR_BLOCKS(DECLARE_VECTOR_BLOCK)
 
 #define FILL_DECODERS(CODEC, ...)                                                                  \
     kernels->codecs[SNUG_CODEC_##CODEC].decode_f32 = decode_vector_##CODEC;                        \
-    kernels->codecs[SNUG_CODEC_##CODEC].decode_past_cache = decode_past_cache_##CODEC;
+    kernels->codecs[SNUG_CODEC_##CODEC].decode_past_cache =                                        \
+        STORES_PAST_CACHE ? decode_past_cache_##CODEC : NULL;
 #define FILL_ENCODER(CODEC, ...)                                                                   \
     kernels->codecs[SNUG_CODEC_##CODEC].encode_f32 = encode_vector_##CODEC;
 

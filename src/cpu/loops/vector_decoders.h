@@ -1,8 +1,9 @@
 /* Decoders that work a vector at a time. The including file defines:
  *   load_halves(bytes), repeat_half(bytes)   LANES f16 values, and one in every lane
- *   load_codes(bits, bytes)                  LANES dense codes of 1, 2, 4, 8 or 16 bits
- *   look_up(table, codes)                    table[code & 15]
- *   store_past_cache(values, lanes)          at a multiple of 16 bytes */
+ *   load_codes(bits, bytes)                  LANES dense codes of 1, 2, 4, 8 or 16 bits, in whole
+ * bytes look_up(table, codes)                    table[code & 15] store_past_cache(values, lanes)
+ * at a multiple of 16 bytes STORES_PAST_CACHE                        whether that differs from a
+ * plain store */
 
 typedef void (*plain_decoder)(const snug_type_info *, const uint8_t *, int64_t, float *);
 
@@ -25,9 +26,28 @@ SNUG_SPECIALISE void emit(sink out, int64_t place, floats lanes) {
 
 static inline floats to_floats(words lanes) { return __builtin_convertvector(lanes, floats); }
 
+/* The codes from the `first` on, which is a multiple of LANES. Four bits may start inside a byte.
+ */
+SNUG_SPECIALISE words codes_from(int bits, const uint8_t *bytes, int64_t first) {
+    if (LANES * bits >= 8)
+        return load_codes(bits, bytes + (uint64_t)first / LANES * (LANES * bits / 8));
+    return repeat_word(bytes[first / 8]) >> (lane_numbers() + (int32_t)(first % 8)) & 1;
+}
+
 /* ---- Decoding plain types. A step sets *special where its answer cannot be trusted. ---- */
 
-typedef floats (*decode_step)(const uint8_t *codes, int bits, int32_t sign, words *special);
+typedef struct {
+    const uint8_t *bytes;
+    int64_t first;
+    int bits;
+    int32_t sign; /* the bit that makes an integer negative, if any */
+} coded;
+
+typedef floats (*decode_step)(coded from, words *special);
+
+SNUG_SPECIALISE words codes_in_lanes(coded from) {
+    return codes_from(from.bits, from.bytes, from.first);
+}
 
 SNUG_SPECIALISE void decode_vectors(decode_step step, int bits, plain_decoder plain,
                                     const snug_type_info *type, const uint8_t *codes, int64_t count,
@@ -42,41 +62,41 @@ SNUG_SPECIALISE void decode_vectors(decode_step step, int bits, plain_decoder pl
 #pragma GCC unroll 4
         for (int i = 0; i < STEP; i += LANES) {
             if (i * bits / 8 % SNUG_LINE_BYTES == 0) prefetch_past(next + i * bits / 8, ahead);
-            emit(out, done + i, step(next + i * bits / 8, bits, sign, &special));
+            emit(out, done + i, step((coded){next, i, bits, sign}, &special));
         }
-    for (; done + LANES <= count; done += LANES)
-        emit(out, done, step(codes + done * bits / 8, bits, sign, &special));
+    /* The plain decoder starts on a byte. */
+    for (; done + LANES <= (LANES * bits < 8 ? count & -8 : count); done += LANES)
+        emit(out, done, step((coded){codes, done, bits, sign}, &special));
     if (any_lane(special)) done = 0;
     if (done < count) plain(type, codes + done * bits / 8, count - done, out.values + done);
 }
 
-SNUG_SPECIALISE floats integer_values(const uint8_t *codes, int bits, int32_t sign,
-                                      words *special) {
+SNUG_SPECIALISE floats integer_values(coded from, words *special) {
     (void)special;
-    const words zero = (words)repeat_float(0x1p23f) | sign; /* whose low bits count in ones */
-    return (floats)(load_codes(bits, codes) ^ zero) - (floats)zero;
+    const words zero = (words)repeat_float(0x1p23f) | from.sign; /* whose low bits count in ones */
+    return (floats)(codes_in_lanes(from) ^ zero) - (floats)zero;
 }
 
-SNUG_SPECIALISE floats bool_values(const uint8_t *codes, int bits, int32_t sign, words *special) {
-    (void)sign, (void)special;
-    return to_floats(least_words(load_codes(bits, codes), repeat_word(1)));
+SNUG_SPECIALISE floats bool_values(coded from, words *special) {
+    (void)special;
+    return to_floats(least_words(codes_in_lanes(from), repeat_word(1)));
 }
 
-SNUG_SPECIALISE floats f16_values(const uint8_t *codes, int bits, int32_t sign, words *special) {
-    (void)bits, (void)sign, (void)special;
-    return load_halves(codes);
+SNUG_SPECIALISE floats f16_values(coded from, words *special) {
+    (void)special;
+    return load_halves(from.bytes + 2 * from.first);
 }
 
-SNUG_SPECIALISE floats bf16_values(const uint8_t *codes, int bits, int32_t sign, words *special) {
-    (void)sign, (void)special;
-    return (floats)shift_left(load_codes(bits, codes), 16);
+SNUG_SPECIALISE floats bf16_values(coded from, words *special) {
+    (void)special;
+    return (floats)shift_left(codes_in_lanes(from), 16);
 }
 
-SNUG_SPECIALISE floats e2m1_values(const uint8_t *codes, int bits, int32_t sign, words *special) {
-    (void)sign, (void)special;
+SNUG_SPECIALISE floats e2m1_values(coded from, words *special) {
+    (void)special;
     static const float values[16] = {0,     0.5f,  1,  1.5f,  2,  3,  4,  6,
                                      -0.0f, -0.5f, -1, -1.5f, -2, -3, -4, -6};
-    return look_up(values, load_codes(bits, codes));
+    return look_up(values, codes_in_lanes(from));
 }
 
 /* A subnormal code, read as a normal one, is half the least normal value plus half of its own. */
@@ -92,19 +112,16 @@ SNUG_SPECIALISE floats byte_float_values(words codes, int mantissa_bits, int32_t
                     (shift_left(codes, 24) & INT32_MIN));
 }
 
-SNUG_SPECIALISE floats e4m3fn_values(const uint8_t *codes, int bits, int32_t sign, words *special) {
-    (void)sign;
-    return byte_float_values(load_codes(bits, codes), 3, 0x7E, special);
+SNUG_SPECIALISE floats e4m3fn_values(coded from, words *special) {
+    return byte_float_values(codes_in_lanes(from), 3, 0x7E, special);
 }
 
-SNUG_SPECIALISE floats e5m2_values(const uint8_t *codes, int bits, int32_t sign, words *special) {
-    (void)sign;
-    return byte_float_values(load_codes(bits, codes), 2, 0x7B, special);
+SNUG_SPECIALISE floats e5m2_values(coded from, words *special) {
+    return byte_float_values(codes_in_lanes(from), 2, 0x7B, special);
 }
 
-SNUG_SPECIALISE floats e8m0_values(const uint8_t *codes, int bits, int32_t sign, words *special) {
-    (void)sign;
-    const words exponents = load_codes(bits, codes);
+SNUG_SPECIALISE floats e8m0_values(coded from, words *special) {
+    const words exponents = codes_in_lanes(from);
     *special |= (exponents + 1) & 0x100;
     return (floats)greatest_words(exponents << 23, repeat_word(0x00400000));
 }
@@ -128,14 +145,16 @@ static inline words nibbles_at(const uint8_t *bytes, int run, int i) {
 }
 
 static inline words five_bits_at(const uint8_t *qs, const uint8_t *qh, int i) {
-    return nibbles_at(qs, 16, i) | load_codes(1, qh + i / 8) << 4;
+    return nibbles_at(qs, 16, i) | codes_from(1, qh, i) << 4;
 }
 
+/* Each reads its scales first: after a store, the compiler would have to read them again. */
+
 SNUG_SPECIALISE void emit_q8_0(const snug_block_q8_0 *block, sink out, int64_t place) {
-#pragma GCC unroll 4
+    const floats scale = repeat_half(block->d);
+#pragma GCC unroll 8
     for (int i = 0; i < 32; i += LANES)
-        emit(out, place + i,
-             repeat_half(block->d) * to_floats((load_codes(8, block->qs + i) ^ 128) - 128));
+        emit(out, place + i, scale * to_floats((load_codes(8, block->qs + i) ^ 128) - 128));
 }
 
 SNUG_SPECIALISE void emit_q4_0(const snug_block_q4_0 *block, sink out, int64_t place) {
@@ -149,58 +168,65 @@ SNUG_SPECIALISE void emit_mxfp4(const snug_block_mxfp4 *block, sink out, int64_t
 }
 
 SNUG_SPECIALISE void emit_q4_1(const snug_block_q4_1 *block, sink out, int64_t place) {
-#pragma GCC unroll 4
+    const floats scale = repeat_half(block->d), offset = repeat_half(block->m);
+#pragma GCC unroll 8
     for (int i = 0; i < 32; i += LANES)
-        emit(out, place + i,
-             repeat_half(block->d) * to_floats(nibbles_at(block->qs, 16, i)) +
-                 repeat_half(block->m));
+        emit(out, place + i, scale * to_floats(nibbles_at(block->qs, 16, i)) + offset);
 }
 
 SNUG_SPECIALISE void emit_q5_0(const snug_block_q5_0 *block, sink out, int64_t place) {
-#pragma GCC unroll 4
+    const floats scale = repeat_half(block->d);
+#pragma GCC unroll 8
     for (int i = 0; i < 32; i += LANES)
-        emit(out, place + i,
-             repeat_half(block->d) * to_floats(five_bits_at(block->qs, block->qh, i) - 16));
+        emit(out, place + i, scale * to_floats(five_bits_at(block->qs, block->qh, i) - 16));
 }
 
 SNUG_SPECIALISE void emit_q5_1(const snug_block_q5_1 *block, sink out, int64_t place) {
-#pragma GCC unroll 4
+    const floats scale = repeat_half(block->d), offset = repeat_half(block->m);
+#pragma GCC unroll 8
     for (int i = 0; i < 32; i += LANES)
-        emit(out, place + i,
-             repeat_half(block->d) * to_floats(five_bits_at(block->qs, block->qh, i)) +
-                 repeat_half(block->m));
+        emit(out, place + i, scale * to_floats(five_bits_at(block->qs, block->qh, i)) + offset);
 }
 
-static inline floats k_values(const uint8_t *d, const uint8_t *dmin, const uint8_t *scales, int i,
-                              words codes) {
-    return repeat_half(d) * snug_block_k_factor(scales, i / 32, 0) * to_floats(codes) -
-           repeat_half(dmin) * snug_block_k_factor(scales, i / 32, 1);
-}
-
-SNUG_SPECIALISE void emit_q4_k(const snug_block_q4_k *block, sink out, int64_t place) {
-#pragma GCC unroll 32
-    for (int i = 0; i < 256; i += LANES)
-        emit(out, place + i,
-             k_values(block->d, block->dmin, block->scales, i, nibbles_at(block->qs, 32, i)));
-}
-
-SNUG_SPECIALISE void emit_q5_k(const snug_block_q5_k *block, sink out, int64_t place) {
-#pragma GCC unroll 32
-    for (int i = 0; i < 256; i += LANES) {
-        const words top = load_codes(8, block->qh + i % 32) >> i / 32 & 1;
-        emit(out, place + i,
-             k_values(block->d, block->dmin, block->scales, i,
-                      nibbles_at(block->qs, 32, i) | top << 4));
+/* q4_k or, with the top bits, q5_k. */
+SNUG_SPECIALISE void emit_k_groups(floats unit, floats least, const uint8_t *scales,
+                                   const uint8_t *qs, bool has_tops, const uint8_t *tops, sink out,
+                                   int64_t place) {
+#pragma GCC unroll 8
+    for (int group = 0; group < 8; group++) {
+        const floats scale = unit * snug_block_k_factor(scales, group, 0);
+        const floats minimum = least * snug_block_k_factor(scales, group, 1);
+#pragma GCC unroll 8
+        for (int i = 0; i < 32; i += LANES) {
+            words codes = nibbles_at(qs, 32, 32 * group + i);
+            if (has_tops) codes |= (load_codes(8, tops + i) >> group & 1) << 4;
+            emit(out, place + (32 * group + i), scale * to_floats(codes) - minimum);
+        }
     }
 }
 
+SNUG_SPECIALISE void emit_q4_k(const snug_block_q4_k *block, sink out, int64_t place) {
+    emit_k_groups(repeat_half(block->d), repeat_half(block->dmin), block->scales, block->qs, false,
+                  NULL, out, place);
+}
+
+SNUG_SPECIALISE void emit_q5_k(const snug_block_q5_k *block, sink out, int64_t place) {
+    emit_k_groups(repeat_half(block->d), repeat_half(block->dmin), block->scales, block->qs, true,
+                  block->qh, out, place);
+}
+
 SNUG_SPECIALISE void emit_q6_k(const snug_block_q6_k *block, sink out, int64_t place) {
-#pragma GCC unroll 32
-    for (int i = 0; i < 256; i += LANES) {
-        const words top =
-            load_codes(8, block->qh + (i / 128 * 32 + i % 32)) >> (i % 128 / 32 * 2) & 3;
-        const floats scale = repeat_half(block->d) * (float)(int8_t)block->scales[i / 16];
-        emit(out, place + i, scale * to_floats((nibbles_at(block->ql, 64, i) | top << 4) - 32));
+    const floats unit = repeat_half(block->d);
+#pragma GCC unroll 16
+    for (int group = 0; group < 16; group++) {
+        const floats scale = unit * (float)(int8_t)block->scales[group];
+#pragma GCC unroll 4
+        for (int lane = 0; lane < 16; lane += LANES) {
+            const int i = 16 * group + lane;
+            const words top =
+                load_codes(8, block->qh + (i / 128 * 32 + i % 32)) >> (i % 128 / 32 * 2) & 3;
+            emit(out, place + i, scale * to_floats((nibbles_at(block->ql, 64, i) | top << 4) - 32));
+        }
     }
 }
 

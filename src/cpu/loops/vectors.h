@@ -20,12 +20,35 @@ static inline floats repeat_float(float value) {
     return (floats)repeat_word((int32_t)snug_f32_bits(value));
 }
 
+/* A word from memory in every lane or, if `wide`, two words in every pair of lanes. */
+SNUG_SPECIALISE words repeat_unit(bool wide, const void *unit) {
+#ifdef __aarch64__ /* as integers, they would take a slow way through a general register */
+    float word = 0;
+    double pair = 0;
+    memcpy(wide ? (void *)&pair : (void *)&word, unit, wide ? 8 : 4);
+    return wide ? (words)(doubles){pair, pair} : (words)(floats){word, word, word, word};
+#else
+    typedef int64_t pairs __attribute__((vector_size(sizeof(words))));
+    int32_t word = 0;
+    int64_t pair = 0;
+    memcpy(wide ? (void *)&pair : (void *)&word, unit, wide ? 8 : 4);
+    return wide ? (words)((pairs){0} + pair) : repeat_word(word);
+#endif
+}
+
 static inline words lane_numbers(void) {
     static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return load_words(numbers);
 }
 
-enum { INFINITY_BITS = 0x7F800000 };
+/* Up to 32 bits of codes, one to a lane. */
+SNUG_SPECIALISE words load_narrow_codes(int bits, const uint8_t *bytes) {
+    int32_t packed = 0;
+    memcpy(&packed, bytes, (size_t)snug_min(LANES * bits / 8, 4));
+    return repeat_word(packed) >> lane_numbers() * bits & ((1 << bits) - 1);
+}
+
+enum { INFINITY_BITS = 0x7F800000, BYTE_SIGNS = ~0x7F7F7F7F };
 
 /* As integers, these order magnitudes, with infinity and NaN last. */
 static inline words magnitudes_of(floats values) { return (words)values & INT32_MAX; }

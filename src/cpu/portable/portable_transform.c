@@ -3,15 +3,7 @@
 
 #include "cpu/portable/portable.h"
 
-static inline words load_pieces(const uint8_t *first, int64_t stride) {
-    (void)stride;
-    return load_words(first);
-}
-
-SNUG_SPECIALISE void store_pieces(uint8_t *first, int64_t stride, int bytes, words pieces) {
-    (void)stride;
-    memcpy(first, &pieces, bytes);
-}
+#include "cpu/loops/single_pieces.h"
 
 static inline words interleave_low(words a, words b) { return (words){a[0], b[0], a[1], b[1]}; }
 static inline words interleave_high(words a, words b) { return (words){a[2], b[2], a[3], b[3]}; }

@@ -55,7 +55,7 @@ static inline words byte_min_step(words sums, words row, words query) {
 }
 
 SNUG_DEFINE_PRODUCT(byte_dot, 6, 2, spread_unsigned, spread_signed, .packing = SNUG_BYTES,
-                    .step = short_dot_step, .unspread_step = byte_dot_step);
+                    .step = short_dot_step, .stream_step = byte_dot_step);
 SNUG_DEFINE_PRODUCT(nibble_dot, 6, 2, NULL, NULL, .packing = SNUG_BYTES, .step = nibble_dot_step,
                     .widen = widen_shorts, .period = 8);
 SNUG_DEFINE_PRODUCT(byte_min, 5, 2, NULL, NULL, .packing = SNUG_BYTES, .step = byte_min_step,
@@ -84,7 +84,7 @@ static inline words bit_xor_step(words sums, words row, words query) {
 }
 
 SNUG_DEFINE_PRODUCT(bit_xor, 5, 2, spread_nibbles, spread_nibbles, .packing = SNUG_BITS,
-                    .step = nibble_xor_step, .unspread_step = bit_xor_step, .widen = widen_bytes,
+                    .step = nibble_xor_step, .stream_step = bit_xor_step, .widen = widen_bytes,
                     .period = 63);
 
 SNUG_TARGET_END

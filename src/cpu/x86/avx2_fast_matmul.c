@@ -54,7 +54,7 @@ static inline words small_total(words sums) { return widen_shorts(sums); }
 
 /* Two products of whole bytes would saturate, so the signs move over to the multiples. */
 static inline words byte_step(words sums, words codes, words multiples) {
-    const __m256i centred = (__m256i)(codes ^ ~0x7F7F7F7F);
+    const __m256i centred = (__m256i)(codes ^ BYTE_SIGNS);
     const __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(centred),
                                                _mm256_sign_epi8((__m256i)multiples, centred));
     return in_order(sums + widen_shorts((words)pairs));

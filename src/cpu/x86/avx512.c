@@ -1,4 +1,5 @@
-/* Kernels for AVX-512, and for VNNI and VPOPCNTDQ where the processor has those too. */
+/* Kernels for AVX-512, and for VNNI and VPOPCNTDQ where the processor has those too.
+ * Without them, bytes and bits keep AVX2's kernels. */
 #include "cpu/loops/includes.h"
 
 #ifdef __x86_64__
@@ -54,18 +55,26 @@ bool snug_fill_avx512(snug_kernels *kernels) {
     kernels->fence_stores = fence_stores;
     kernels->products[SNUG_FLOAT_DOT] = float_dot;
     kernels->products[SNUG_FLOAT_MIN] = float_min;
-    if (__builtin_cpu_supports("avx512vnni")) {
-        kernels->products[SNUG_BYTE_DOT] = kernels->products[SNUG_NIBBLE_DOT] = byte_dot;
-        kernels->products[SNUG_BYTE_MIN] = byte_min;
-    }
-    if (__builtin_cpu_supports("avx512vpopcntdq")) kernels->products[SNUG_BIT_XOR] = bit_xor;
     snug_fill_avx512_operations(kernels);
     snug_fill_avx512_trigonometry(kernels);
     snug_fill_avx512_functions(kernels);
     snug_fill_avx512_matmul(kernels);
-    snug_fill_avx512_fast_matmul(kernels);
     snug_fill_avx512_transform(kernels);
     snug_fill_avx512_poses(kernels);
+    return true;
+}
+
+bool snug_fill_avx512_vnni(snug_kernels *kernels) {
+    if (!__builtin_cpu_supports("avx512vnni")) return false;
+    kernels->products[SNUG_BYTE_DOT] = kernels->products[SNUG_NIBBLE_DOT] = byte_dot;
+    kernels->products[SNUG_BYTE_MIN] = byte_min;
+    snug_fill_avx512_fast_matmul(kernels);
+    return true;
+}
+
+bool snug_fill_avx512_vpopcntdq(snug_kernels *kernels) {
+    if (!__builtin_cpu_supports("avx512vpopcntdq")) return false;
+    kernels->products[SNUG_BIT_XOR] = bit_xor;
     return true;
 }
 #endif

@@ -58,7 +58,5 @@ static inline words small_total(words sums) { return sums; }
 
 SNUG_TARGET_END
 
-void snug_fill_avx512_fast_matmul(snug_kernels *kernels) {
-    if (__builtin_cpu_supports("avx512vnni")) kernels->fast = fast_kernels;
-}
+void snug_fill_avx512_fast_matmul(snug_kernels *kernels) { kernels->fast = fast_kernels; }
 #endif

@@ -1,11 +1,6 @@
-/* What AVX2 and AVX-512 share in moving narrow codes. */
+/* What AVX2 and AVX-512 share in moving codes and values. */
 
-/* Up to 32 bits of codes, one to a lane. */
-SNUG_SPECIALISE words load_narrow_codes(int bits, const uint8_t *bytes) {
-    int32_t packed = 0;
-    memcpy(&packed, bytes, (size_t)snug_min(LANES * bits / 8, 4));
-    return repeat_word(packed) >> lane_numbers() * bits & ((1 << bits) - 1);
-}
+enum { STORES_PAST_CACHE = true };
 
 static inline floats repeat_half(const uint8_t *bytes) {
     uint16_t half;
