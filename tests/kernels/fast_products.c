@@ -1,33 +1,15 @@
-/* The 8-bit kernels of every instruction set that this processor has, against portable C's rounding
- * and decoders, with codes and multiples at their extremes as well as at random. */
-#include "unit/support.h"
-
-#include "core/memory.h"
-#include "cpu/kernels.h"
-
-#include <float.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+/* Products in 8 bits, against portable C's rounding and decoders, with codes and multiples at their
+ * extremes as well as at random. */
+#include "cases.h"
 
 enum { DEPTH = 512, GROUPS = DEPTH / SNUG_FAST_GROUP, COLUMNS = SNUG_FAST_TILE_COLUMNS };
-enum { MAX_ROWS = 48, TRIALS = 24 };
+enum { MAX_ROWS = 48 };
 
-static snug_kernels portable, tested;
-static unsigned short seed[3];
-
-static void choose(void **state) {
-    snug_kernels_fill(&portable, "portable");
-    if (strcmp(snug_kernels_fill(&tested, *state), *state) != 0) skip();
-    memset(seed, 1, sizeof seed);
-}
-
-static float random_float(void) { return (float)(2 * erand48(seed) - 1); }
+static float random_float(void) { return (float)random_real(-1, 1); }
 
 /* ---- Rounding ---- */
 
-static void rounding_is_to_the_nearest_multiple_at_every_size(void **state) {
-    choose(state);
+static void rounding_is_to_the_nearest_multiple_at_every_size(void) {
     for (int exponent = -149; exponent <= 128; exponent++) {
         float values[SNUG_FAST_GROUP], largest = 0;
         for (int i = 0; i < SNUG_FAST_GROUP; i++) {
@@ -37,23 +19,22 @@ static void rounding_is_to_the_nearest_multiple_at_every_size(void **state) {
         snug_rounded_group got;
         int8_t multiples[SNUG_FAST_GROUP];
         tested.fast.products[SNUG_CODEC_Q4_0].round(values, 1, &got, 1);
-        assert_true(got.scale == snug_fast_round(values, multiples));
-        assert_memory_equal(got.multiples, multiples, sizeof multiples);
-        assert_true(got.scale <= largest / 127 + FLT_TRUE_MIN);
+        CHECK(got.scale == snug_fast_round(values, multiples));
+        CHECK(memcmp(got.multiples, multiples, sizeof multiples) == 0);
+        CHECK(got.scale <= largest / 127 + FLT_TRUE_MIN);
         for (int i = 0; i < SNUG_FAST_GROUP; i++)
-            assert_true(fabs((double)got.scale * multiples[i] - values[i]) <= 0.50001 * got.scale);
+            CHECK(fabs((double)got.scale * multiples[i] - values[i]) <= 0.50001 * got.scale);
     }
 }
 
-static void ties_round_to_even_and_zeros_have_no_scale(void **state) {
-    (void)state;
+static void ties_round_to_even_and_zeros_have_no_scale(void) {
     float values[SNUG_FAST_GROUP] = {-127, 0.5f, 1.5f, -2.5f, 126.5f};
     int8_t multiples[SNUG_FAST_GROUP];
-    assert_true(snug_fast_round(values, multiples) == 1);
-    assert_memory_equal(multiples, ((int8_t[]){-127, 0, 2, -2, 126, 0}), 6);
+    CHECK(snug_fast_round(values, multiples) == 1);
+    CHECK(memcmp(multiples, ((int8_t[]){-127, 0, 2, -2, 126, 0}), 6) == 0);
     memset(values, 0, sizeof values);
-    assert_true(snug_fast_round(values, multiples) == 0);
-    assert_int_equal(multiples[0], 0);
+    CHECK(snug_fast_round(values, multiples) == 0);
+    CHECK(multiples[0] == 0);
 }
 
 /* ---- Products ---- */
@@ -61,7 +42,7 @@ static void ties_round_to_even_and_zeros_have_no_scale(void **state) {
 typedef struct {
     const snug_type_row *type;
     int64_t rows, row_bytes;
-    uint8_t *weights; /* with no byte to spare, for the address sanitizer */
+    uint8_t *weights;
     float decoded[MAX_ROWS][DEPTH], values[COLUMNS][DEPTH];
     snug_rounded_group column[GROUPS], columns[GROUPS][COLUMNS];
 } operands;
@@ -73,7 +54,7 @@ static bool is_modest(const float *values, int64_t count) {
 }
 
 /* In the first trials nearly every byte is one that holds extreme codes. */
-static void fill_weights(operands *o, int trial) {
+static void fill_weights(operands *o) {
     static const uint8_t extremes[] = {0x00, 0xFF, 0x80, 0x7F, 0x77, 0x88};
     const snug_type_info *type = &o->type->info;
     for (int64_t first = 0; first < o->rows * DEPTH; first += type->block_length) {
@@ -82,19 +63,19 @@ static void fill_weights(operands *o, int trial) {
         do {
             for (int i = 0; i < type->bits / 8; i++) {
                 const bool may_be_scale = i < 4 || i >= 208;
-                block[i] = trial < 12 && !may_be_scale ? extremes[trial / 2]
-                                                       : (uint8_t)(nrand48(seed) >> 8);
+                block[i] =
+                    trial() < 12 && !may_be_scale ? extremes[trial() / 2] : (uint8_t)random_bits();
             }
             portable.codecs[o->type->codec].decode_f32(type, block, type->block_length, decoded);
         } while (!is_modest(decoded, type->block_length));
     }
 }
 
-static void fill_columns(operands *o, int trial) {
+static void fill_columns(operands *o) {
     const snug_fast_product *product = &tested.fast.products[o->type->codec];
     for (int c = 0; c < COLUMNS; c++) {
         for (int k = 0; k < DEPTH; k++)
-            o->values[c][k] = trial % 2 ? random_float() : c % 2 ? 1.0f : -1.0f;
+            o->values[c][k] = trial() % 2 ? random_float() : c % 2 ? 1.0f : -1.0f;
         product->round(o->values[c], GROUPS, &o->columns[0][c], COLUMNS);
     }
     product->round(o->values[0], GROUPS, o->column, 1);
@@ -111,7 +92,7 @@ static void check_sums(const operands *o, int64_t rows, int64_t columns, const f
                 size += fabs(weight) * 127;
             }
             if (!(fabs(sums[c * MAX_ROWS + r] - wanted) <= 2e-6 * size + 1e-40))
-                fail_msg("%s: %g, not %g", o->type->info.name, sums[c * MAX_ROWS + r], wanted);
+                FAIL("%s: %g, not %g", o->type->info.name, sums[c * MAX_ROWS + r], wanted);
         }
 }
 
@@ -134,37 +115,24 @@ static void check_kernels(const operands *o, void *panel) {
     check_sums(o, lanes, COLUMNS, sums);
 }
 
-static void products_match_the_decoded_weights(void **state) {
-    choose(state);
+static void products_match_the_decoded_weights(void) {
     static operands o;
-    void *panel = snug_alloc_aligned(GROUPS, tested.fast.panel_group_bytes);
+    /* Whole lines next to a page's edge are aligned. */
+    void *panel = fenced_bytes((int64_t)GROUPS * tested.fast.panel_group_bytes);
     o.rows = (int64_t)tested.fast.lanes * tested.fast.panel_bands;
     for (o.type = snug_types; o.type < snug_types + SNUG_TYPE_LIMIT; o.type++) {
         if (!o.type->info.name || o.type->info.kind != SNUG_KIND_BLOCK) continue;
         o.row_bytes = snug_type_bits(&o.type->info, DEPTH) / 8;
-        o.weights = snug_alloc(o.rows, o.row_bytes);
-        for (int trial = 0; trial < TRIALS; trial++) {
-            fill_weights(&o, trial);
-            fill_columns(&o, trial);
-            check_kernels(&o, panel);
-        }
-        snug_free(o.weights);
+        o.weights = fenced_bytes(o.rows * o.row_bytes);
+        fill_weights(&o);
+        fill_columns(&o);
+        check_kernels(&o, panel);
     }
-    snug_free_aligned(panel);
 }
 
-int main(void) {
-    const struct CMUnitTest definition[] = {
-        cmocka_unit_test(ties_round_to_even_and_zeros_have_no_scale),
-    };
-    int failed = cmocka_run_group_tests(definition, NULL, NULL);
-    for (const snug_isa *isa = snug_isas; isa->name; isa++) {
-        void *name = (void *)isa->name;
-        const struct CMUnitTest tests[] = {
-            cmocka_unit_test_prestate(rounding_is_to_the_nearest_multiple_at_every_size, name),
-            cmocka_unit_test_prestate(products_match_the_decoded_weights, name),
-        };
-        failed += cmocka_run_group_tests_name(isa->name, tests, NULL, NULL);
-    }
-    return failed != 0;
-}
+const test_case fast_kernel_cases[] = {
+    CASE(ties_round_to_even_and_zeros_have_no_scale, 1),
+    CASE(rounding_is_to_the_nearest_multiple_at_every_size, 1),
+    CASE(products_match_the_decoded_weights, 16),
+    {NULL, NULL, 0},
+};

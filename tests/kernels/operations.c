@@ -1,13 +1,5 @@
-/* Each instruction set's kernels for arithmetic, logic and reductions, against the portable ones.
- */
-#include "unit/support.h"
-
-#include "cpu/kernels.h"
-
-#include <math.h>
-#include <string.h>
-
-enum { GUARD = 0xA5 };
+/* Arithmetic, logic, mathematical functions and reductions. */
+#include "cases.h"
 
 /* Signed zeros, ties, and the sizes at which a float stops having a fraction or fitting an int. */
 static const double edges[] = {0,           0.25,   0.5,    1,         1.5,      2.5,
@@ -15,23 +7,11 @@ static const double edges[] = {0,           0.25,   0.5,    1,         1.5,     
                                0x1p52 - .5, 0x1p63, 3.4e38, 1e308,     INFINITY, NAN};
 enum { EDGE_COUNT = 2 * SNUG_COUNT_OF(edges), TRIPLES = EDGE_COUNT * EDGE_COUNT * EDGE_COUNT };
 
-static snug_kernels portable, tested;
-
 /* Room for a tile that starts one value off its alignment, and for a guard after it. */
 typedef union {
     _Alignas(64) float f32[SNUG_TILE + 2];
     double f64[SNUG_TILE + 2];
 } tile;
-
-/* Fills `tested` with the set that the test was registered for, or skips it. */
-static void choose(void **state) {
-    snug_kernels_fill(&portable, "portable");
-    if (strcmp(snug_kernels_fill(&tested, *state), *state) != 0) skip();
-}
-
-static bool is_same(double a, double b) {
-    return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
-}
 
 /* ---- Operations ---- */
 
@@ -75,21 +55,56 @@ static void compare_kernels(snug_op op, bool wide) {
         for (int64_t i = 0; i < SNUG_TILE + 2; i++) {
             const double a = value_in(&got, wide, i), b = value_in(&wanted, wide, i);
             if (!is_same(a, b))
-                fail_msg("%s in %s, from %g, %g and %g, is %g and not %g",
-                         snug_op_describe(op)->name, wide ? "f64" : "f32", value_in(&x[0], wide, i),
-                         value_in(&x[1], wide, i), value_in(&x[2], wide, i), a, b);
+                FAIL("%s in %s, from %g, %g and %g, is %g and not %g", snug_op_describe(op)->name,
+                     wide ? "f64" : "f32", value_in(&x[0], wide, i), value_in(&x[1], wide, i),
+                     value_in(&x[2], wide, i), a, b);
         }
     }
 }
 
-static void operations_match_portable(void **state) {
-    choose(state);
+static void operations_match_portable(void) {
     for (snug_op op = SNUG_ADD; op <= SNUG_SQRT; op++) {
         if (op == SNUG_POWER) continue;             /* it promises a bound, not the same bits */
         if (!portable.expression.f32[op]) continue; /* it is made of others */
         compare_kernels(op, false);
         compare_kernels(op, true);
     }
+}
+
+/* ---- Functions ---- */
+
+/* Those of snug/math.h give the same bits. The others are each within a few ULPs of the truth. */
+static bool is_near_enough(snug_op op, bool wide, double got, double wanted) {
+    if (is_same(got, wanted)) return true;
+    const double ulp = wide ? fmax(fabs(wanted) * DBL_EPSILON, DBL_TRUE_MIN)
+                            : fmax(fabs(wanted) * FLT_EPSILON, FLT_TRUE_MIN);
+    return (op < SNUG_SIN || op > SNUG_ATAN2) && fabs(got - wanted) <= 4 * ulp;
+}
+
+static void compare_functions(snug_op op, bool wide) {
+    static tile x[3], got, wanted;
+    for (int operand = 0; operand < 2; operand++)
+        for (int i = 1; i <= SNUG_TILE; i++) {
+            const double value = one_in(2) ? random_real(-2, 2) : any_real();
+            if (wide)
+                x[operand].f64[i] = value;
+            else
+                x[operand].f32[i] = snug_f32_from_f64(value);
+        }
+    run_kernel(&tested, op, wide, x, SNUG_TILE, &got);
+    run_kernel(&portable, op, wide, x, SNUG_TILE, &wanted);
+    for (int i = 0; i < SNUG_TILE + 2; i++) {
+        const double a = value_in(&got, wide, i), b = value_in(&wanted, wide, i);
+        if (!is_near_enough(op, wide, a, b))
+            FAIL("%s in %s, from %a and %a, is %a and not %a", snug_op_describe(op)->name,
+                 wide ? "f64" : "f32", value_in(&x[0], wide, i), value_in(&x[1], wide, i), a, b);
+    }
+}
+
+static void functions_match_portable(void) {
+    compare_functions(SNUG_POWER, trial() % 2);
+    for (int op = SNUG_SIN; op < SNUG_OP_LIMIT; op++)
+        if (portable.expression.f32[op]) compare_functions(op, trial() % 2);
 }
 
 /* ---- Reductions ---- */
@@ -130,15 +145,14 @@ static void compare_folds(snug_fold fold, const snug_fold_tile *values) {
     fold_with(&portable.expression.folds[fold], values, wanted);
     for (int room = 0; room < 3; room++) {
         for (int i = 0; i < SNUG_TILE; i++) {
-            assert_true(is_same(got[room].values[i], wanted[room].values[i]));
-            assert_true(is_same(got[room].details[i], wanted[room].details[i]));
-            assert_true(is_same(got[room].counts[i], wanted[room].counts[i]));
+            CHECK(is_same(got[room].values[i], wanted[room].values[i]));
+            CHECK(is_same(got[room].details[i], wanted[room].details[i]));
+            CHECK(is_same(got[room].counts[i], wanted[room].counts[i]));
         }
     }
 }
 
-static void folds_match_portable(void **state) {
-    choose(state);
+static void folds_match_portable(void) {
     static const int64_t shapes[][3] = {{1, 1024, 1}, {1, 999, 1}, {9, 100, 1}, {200, 5, 1},
                                         {1, 341, 3},  {2, 30, 17}, {1, 1, 1024}};
     static tile values;
@@ -157,8 +171,7 @@ static void folds_match_portable(void **state) {
 }
 
 /* Every mantissa, in an even and an odd binade, and a sample of every other binade. */
-static void roots_are_correctly_rounded(void **state) {
-    choose(state);
+static void roots_are_correctly_rounded(void) {
     tile values, roots;
     for (uint64_t first = 0; first < 0x7F800000;
          first += first >> 24 == 0x3F ? SNUG_TILE : 0x40000) {
@@ -167,19 +180,14 @@ static void roots_are_correctly_rounded(void **state) {
         tested.expression.f32[SNUG_SQRT](values.f32, NULL, NULL, SNUG_TILE, roots.f32);
         int wrong = 0;
         for (int i = 0; i < SNUG_TILE; i++) wrong += roots.f32[i] != sqrtf(values.f32[i]);
-        assert_int_equal(wrong, 0);
+        CHECK(wrong == 0);
     }
 }
 
-int main(void) {
-    int failed = 0;
-    for (const snug_isa *isa = snug_isas + 1; isa->name; isa++) {
-        const struct CMUnitTest tests[] = {
-            cmocka_unit_test_prestate(operations_match_portable, (void *)isa->name),
-            cmocka_unit_test_prestate(roots_are_correctly_rounded, (void *)isa->name),
-            cmocka_unit_test_prestate(folds_match_portable, (void *)isa->name),
-        };
-        failed += cmocka_run_group_tests_name(isa->name, tests, NULL, NULL);
-    }
-    return failed != 0;
-}
+const test_case operation_kernel_cases[] = {
+    CASE(operations_match_portable, 1),
+    CASE(functions_match_portable, 4),
+    CASE(roots_are_correctly_rounded, 1),
+    CASE(folds_match_portable, 1),
+    {NULL, NULL, 0},
+};

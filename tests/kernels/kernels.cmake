@@ -1,0 +1,7 @@
+file(GLOB kernel_check_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+add_executable(kernels ${kernel_check_sources} tests/conformance/harness.c
+                       tests/conformance/mirror.c)
+target_include_directories(kernels PRIVATE src tests)
+target_link_libraries(kernels PRIVATE snug m)
+target_compile_options(kernels PRIVATE -fno-sanitize=thread) # it has one thread
+add_test(NAME kernels COMMAND kernels)

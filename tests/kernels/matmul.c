@@ -1,0 +1,116 @@
+/* What matrix products need besides the tiles that they share with search. */
+#include "cases.h"
+
+enum { MOST = 70, MOST_LINE = 1024 };
+
+static void f64_tiles_match_plain_arithmetic(void) {
+    const int64_t rows = tested.matmul.f64_rows, columns = tested.matmul.f64_columns;
+    const int64_t steps = random_in(1, MOST);
+    _Alignas(SNUG_LINE_BYTES) double left[SNUG_MAX_TILE_ROWS][MOST];
+    _Alignas(SNUG_LINE_BYTES) double panel[MOST * SNUG_MAX_TILE_QUERIES];
+    _Alignas(SNUG_LINE_BYTES) double tile[SNUG_MAX_TILE_ROWS * SNUG_MAX_TILE_QUERIES];
+    double sums[SNUG_MAX_TILE_ROWS][MOST] = {{0}};
+    for (int64_t k = 0; k < steps; k++) {
+        for (int64_t r = 0; r < rows; r++) left[r][k] = small_integer();
+        for (int64_t c = 0; c < columns; c++) panel[k * columns + c] = small_integer();
+    }
+    tested.matmul.f64_tile((int32_t *)left, (int64_t)2 * MOST, (int32_t *)panel, steps,
+                           (int32_t *)tile);
+    for (int twice = 0; twice < 2; twice++) tested.matmul.add_f64(tile, rows, columns, sums, MOST);
+    for (int64_t r = 0; r < rows; r++)
+        for (int64_t c = 0; c < MOST; c++) {
+            double wanted = 0;
+            for (int64_t k = 0; k < steps && c < columns; k++)
+                wanted += 2 * left[r][k] * panel[k * columns + c];
+            CHECK(sums[r][c] == wanted);
+        }
+}
+
+static void integer_tiles_are_added_exactly(void) {
+    int32_t tile[SNUG_MAX_TILE_QUERIES];
+    double sums[SNUG_MAX_TILE_QUERIES];
+    fill_random(tile, sizeof tile);
+    for (int c = 0; c < SNUG_MAX_TILE_QUERIES; c++) sums[c] = c;
+    tested.matmul.add_i32_to_f64(tile, 1, SNUG_MAX_TILE_QUERIES, sums, 0);
+    for (int c = 0; c < SNUG_MAX_TILE_QUERIES; c++) CHECK(sums[c] == (double)tile[c] + c);
+}
+
+static void transposes_move_every_element(void) {
+    const int64_t size = trial() % 2 ? 8 : 4;
+    const int64_t rows = random_in(1, MOST), columns = random_in(1, MOST);
+    uint8_t *from = fenced_bytes(rows * columns * size), *to = fenced_bytes(rows * columns * size);
+    fill_random(from, rows * columns * size);
+    (size == 8 ? tested.matmul.transpose_64 : tested.matmul.transpose_32)(from, columns, rows,
+                                                                          columns, to, rows);
+    for (int64_t i = 0; i < rows; i++)
+        for (int64_t j = 0; j < columns; j++)
+            CHECK(memcmp(to + (j * rows + i) * size, from + (i * columns + j) * size, size) == 0);
+}
+
+/* ---- Lines ---- */
+
+/* Random codes whose values, which it also gives, are far from overflow. */
+static snug_line random_line(const snug_type_row *type, float *values) {
+    const snug_codec *codec = &portable.codecs[type->codec];
+    const int64_t unit = snug_max(type->info.block_length, 8), least = snug_max(unit, 32);
+    const int64_t count = least * random_in(1, MOST_LINE / least);
+    const int64_t unit_bytes = snug_type_bits(&type->info, unit) / 8;
+    uint8_t *codes = fenced_bytes(count / unit * unit_bytes);
+    for (int64_t done = 0; done < count;) {
+        uint8_t *next = codes + done / unit * unit_bytes;
+        fill_random(next, unit_bytes);
+        codec->decode_f32(&type->info, next, unit, values + done);
+        bool are_modest = true;
+        for (int64_t i = done; i < done + unit; i++) are_modest &= fabsf(values[i]) < 1e30f;
+        if (are_modest) done += unit;
+    }
+    return (snug_line){&type->info, codes, count, 0};
+}
+
+/* A vector with a single 1 picks out one value, in whatever order the sum is taken. */
+static void check_line(const snug_line_kernels *kernels, const snug_line *line,
+                       const float *values) {
+    float vector[MOST_LINE] = {0}, sums[MOST_LINE] = {0};
+    for (int pick = 0; pick < 16; pick++) {
+        const int64_t place = random_in(0, line->count - 1);
+        double total = 0;
+        vector[place] = 1;
+        CHECK(kernels->dot(line, vector, &total) && total == values[place]);
+        vector[place] = 0;
+    }
+    if (!kernels->add_multiple) return;
+    for (int twice = 0; twice < 2; twice++) kernels->add_multiple(line, &(float){2}, sums);
+    for (int64_t i = 0; i < MOST_LINE; i++) CHECK(sums[i] == (i < line->count ? 4 * values[i] : 0));
+}
+
+static void check_look_up(void) {
+    const int bits = 1 << trial() % 3;
+    const int64_t count = 32 * random_in(1, MOST_LINE / 32);
+    uint8_t *codes = fenced_bytes(count * bits / 8);
+    float table[16], values[MOST_LINE];
+    fill_random(codes, count * bits / 8);
+    for (int i = 0; i < 16; i++) table[i] = (float)random_real(-1, 1);
+    tested.matmul.look_up(bits, codes, count, table, values);
+    for (int64_t i = 0; i < count; i++)
+        CHECK(values[i] == table[codes[i * bits / 8] >> i * bits % 8 & ((1 << bits) - 1)]);
+}
+
+static void lines_match_their_decoded_values(void) {
+    float values[MOST_LINE];
+    if (tested.matmul.look_up) check_look_up();
+    for (const snug_type_row *type = snug_types; type < snug_types + SNUG_TYPE_LIMIT; type++) {
+        const snug_line_kernels *kernels = &tested.matmul.lines[type->codec];
+        if (!type->info.name || !kernels->dot || type->codec == SNUG_CODEC_F64) continue;
+        note("%s", type->info.name);
+        const snug_line line = random_line(type, values);
+        check_line(kernels, &line, values);
+    }
+}
+
+const test_case matmul_kernel_cases[] = {
+    CASE(f64_tiles_match_plain_arithmetic, 10),
+    CASE(integer_tiles_are_added_exactly, 4),
+    CASE(transposes_move_every_element, 20),
+    CASE(lines_match_their_decoded_values, 6),
+    {NULL, NULL, 0},
+};
