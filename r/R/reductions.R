@@ -55,7 +55,7 @@ Summary.snugArray <- function(..., na.rm = FALSE) {
 summary_after_base <- function(x, ..., na.rm = FALSE) {
   f <- baseenv()[[.Generic]]
   if (is.object(x)) {
-    callNextMethod()
+    withCallingHandlers(callNextMethod(), error = stop_in_base_words) # S4 takes factors for numbers
   } else if (any_snug(...)) {
     f(snug(logical(0), "bool"), x, ..., na.rm = na.rm)
   } else {
@@ -63,14 +63,12 @@ summary_after_base <- function(x, ..., na.rm = FALSE) {
   }
 }
 
+stop_in_base_words <- function(error) {
+  stop(sub("^[^:]*'primitive'[^:]*: ", "", trimws(conditionMessage(error))), call. = FALSE)
+}
+
 setMethod("Summary", "numeric", summary_after_base)
 setMethod("Summary", "logical", summary_after_base)
-# S4 takes a factor for a number, and callNextMethod() would reword base R's errors about one.
-local({
-  for (name in getGroupMembers("Summary")) {
-    setMethod(name, "factor", baseenv()[[name]], where = topenv())
-  }
-})
 
 range.snugArray <- function(..., na.rm = FALSE, finite = FALSE) {
   values <- lapply(list(...), function(x) {
