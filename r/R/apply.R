@@ -2,6 +2,10 @@
 
 slab_length <- 2^18
 
+has_margin <- function(x, margin) {
+  is.matrix(x) && length(x) > 0L && is.numeric(margin) && isTRUE(margin %in% 1:2)
+}
+
 # Gives row or column `k` as a base vector, and decodes a slab of them at a time.
 slice_reader <- function(x, margin) {
   size <- dim(x)[margin]
@@ -27,9 +31,7 @@ setGeneric("apply")
 # Base R shapes the result, as it goes over a stand-in that has one element for each slice.
 setMethod("apply", "snugArray", function(X, MARGIN, FUN, ..., simplify = TRUE) {
   FUN <- match.fun(FUN)
-  is_usual <- is.matrix(X) && length(X) > 0L && is.null(names(dimnames(X))) &&
-    is.numeric(MARGIN) && isTRUE(MARGIN %in% 1:2)
-  if (!is_usual) {
+  if (!has_margin(X, MARGIN) || !is.null(names(dimnames(X)))) {
     return(base::apply(as_base(X), MARGIN, FUN, ..., simplify = simplify))
   }
   X <- native("relabel", X, X@labels) # so that FUN cannot update it in place
@@ -46,8 +48,8 @@ setGeneric("sweep")
 
 setMethod("sweep", "snugArray", function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   FUN <- match.fun(FUN)
-  is_usual <- is.matrix(x) && length(x) > 0L && is.numeric(MARGIN) && isTRUE(MARGIN %in% 1:2) &&
-    is_numbers(STATS) && is.null(dim(STATS)) && length(STATS) %in% c(1L, dim(x)[MARGIN])
+  is_usual <- has_margin(x, MARGIN) && is_numbers(STATS) && is.null(dim(STATS)) &&
+    length(STATS) %in% c(1L, dim(x)[MARGIN])
   if (!is_usual || !is_elementwise(FUN)) {
     return(base::sweep(as_base(x), MARGIN, as_base(STATS), FUN, check.margin, ...))
   }

@@ -2,23 +2,26 @@
 
 `[<-.snugArray` <- function(x, i, j, ..., value) {
   subscripts <- nargs() - 2L
-  is_full <- !missing(i) && (subscripts == 1L || (subscripts == 2L && !missing(j)))
-  if (is_full) {
-    result <- native("assign_if_plain", x, if (subscripts == 1L) list(i) else list(i, j), value)
-    if (!is.null(result)) {
-      return(result)
-    }
+  if (subscripts > 2L) stop("incorrect number of subscripts", call. = FALSE)
+  if (subscripts == 2L) {
+    return(assign_to_matrix(x, i, j, value))
   }
-  if (subscripts > 2L || (subscripts == 2L && !is.matrix(x))) {
-    stop("incorrect number of subscripts", if (subscripts == 2L) " on matrix", call. = FALSE)
+  if (missing(i)) {
+    return(assign_linear(x, seq_along(x), plain_value(value), NULL))
   }
-  value <- plain_value(value)
-  if (subscripts <= 1L) {
-    return(if (missing(i)) assign_linear(x, seq_along(x), value, NULL) else assign_linear(x, i, value))
+  result <- native("assign_if_plain", x, list(i), value)
+  if (is.null(result)) assign_linear(x, i, plain_value(value)) else result
+}
+
+assign_to_matrix <- function(x, i, j, value) {
+  result <- if (!missing(i) && !missing(j)) native("assign_if_plain", x, list(i, j), value)
+  if (!is.null(result)) {
+    return(result)
   }
+  if (!is.matrix(x)) stop("incorrect number of subscripts on matrix", call. = FALSE)
   rows <- if (!missing(i)) margin_positions(x, 1L, i)
   columns <- if (!missing(j)) margin_positions(x, 2L, j)
-  assign_margins(x, rows, columns, value)
+  assign_margins(x, rows, columns, plain_value(value))
 }
 
 `[[<-.snugArray` <- function(x, ..., value) {
@@ -91,8 +94,8 @@ assign_margins <- function(x, rows, columns, value) {
   native("assign", x, list(known(rows), known(columns)), value)
 }
 
-# The rare forms, such as those that lengthen `x`. Base R assigns the value's positions to zeros with
-# the names of `x`, which shows where each goes, and what is left as a gap.
+# The rare forms, such as those that lengthen `x`. Base R assigns the value's positions to zeros
+# with the names of `x`, which shows where each goes, and what is left as a gap.
 assign_by_marks <- function(x, value, assign) {
   if (!is_numbers(value)) {
     return(assign(as_base(x), value))

@@ -49,16 +49,17 @@ callers_deparse_level <- function(frame, generic) {
 tagged <- function(parts, call, level) {
   tags <- if (is.null(names(parts))) character(length(parts)) else names(parts)
   for (i in seq_along(parts)) {
-    if (nzchar(tags[i]) || !is.null(dim(parts[[i]]))) next
-    code <- call[[i + 1L]]
-    if (is.symbol(code) && isTRUE(level %in% 1:2)) {
-      tags[i] <- as.character(code)
-    } else if (isTRUE(level == 2)) {
-      text <- deparse(code, 500L, control = NULL, nlines = 1L)
-      tags[i] <- if (nchar(text, "bytes") > 100L) paste0(substr(text, 1L, 100L), "...") else text
-    }
+    if (!nzchar(tags[i]) && is.null(dim(parts[[i]]))) tags[i] <- tag_for(call[[i + 1L]], level)
   }
   stats::setNames(parts, tags)
+}
+
+tag_for <- function(code, level) {
+  if (is.symbol(code) && isTRUE(level %in% 1:2)) {
+    return(as.character(code))
+  }
+  text <- if (isTRUE(level == 2)) deparse(code, 500L, control = NULL, nlines = 1L) else ""
+  if (nchar(text, "bytes") > 100L) paste0(substr(text, 1L, 100L), "...") else text
 }
 
 # `margin` is the one that grows: 1 for rows, 2 for columns.
@@ -101,7 +102,8 @@ labels_along <- function(margin, parts) {
   }, parts, names(parts))
   if (any(lengths(own) > 0L)) {
     blank <- function(x) character(if (is.matrix(x)) dim(x)[margin] else 1L)
-    unlist(Map(function(x, given) if (is.null(given)) blank(x) else given, parts, own), FALSE, FALSE)
+    filled <- Map(function(x, given) if (is.null(given)) blank(x) else given, parts, own)
+    unlist(filled, use.names = FALSE)
   }
 }
 

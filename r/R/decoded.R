@@ -73,6 +73,7 @@ plot.snugArray <- function(x, y, ...) {
   }
 }
 
+# nolint start: object_name_linter.
 hist.snugArray <- function(x, ...) draw(graphics::hist, list(x), list(substitute(x)), ...)
 lines.snugArray <- function(x, ...) through_base(graphics::lines, x, ...)
 points.snugArray <- function(x, ...) through_base(graphics::points, x, ...)
@@ -80,3 +81,4 @@ image.snugArray <- function(x, ...) through_base(graphics::image, x, ...)
 boxplot.snugArray <- function(x, ...) through_base(graphics::boxplot, x, ...)
 barplot.snugArray <- function(height, ...) through_base(graphics::barplot, height, ...)
 density.snugArray <- function(x, ...) draw(stats::density, list(x), list(substitute(x)), ...)
+# nolint end

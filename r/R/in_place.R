@@ -26,10 +26,14 @@ snug_update <- function(x, value) {
   box$value <- plain_value(
     if (is_forwarded || missing(value)) value else eval(substitute(value), parent.frame())
   )
+  check_update(x, box)
+  invisible(if (length(x) > 0L) native("update", x, box) else x)
+}
+
+check_update <- function(x, box) {
   if (!is_numbers(box$value)) stop("'value' must hold numbers or logical values", call. = FALSE)
-  if (is_snug(box$value) && is.matrix(x) && is.matrix(box$value) && any(dim(x) != dim(box$value))) {
+  if (is.matrix(x) && is.matrix(box$value) && any(dim(x) != dim(box$value))) {
     stop("non-conformable arrays", call. = FALSE)
   }
   check_replacement(length(x), box$value, FALSE, stop)
-  invisible(if (length(x) > 0L) native("update", x, box) else x)
 }

@@ -17,6 +17,10 @@ stand_in_for <- function(x) {
 
 is_mask <- function(i) is_snug(i) && native("mode", i) == "logical"
 
+is_number_within <- function(x, lowest, highest = 2^52) {
+  is.numeric(x) && length(x) == 1L && isTRUE(x >= lowest & x <= highest)
+}
+
 # Along the rows (1) or the columns (2). An NA stays one.
 margin_positions <- function(x, margin, i) {
   size <- dim(x)[margin]
@@ -48,7 +52,7 @@ linear_positions <- function(x, i) {
 # Of a short logical subscript, or of a few negative ones. NULL for any other.
 compact_positions <- function(x, i) {
   count <- length(x)
-  if (is.object(i) || is.array(i) || length(i) == 0L || length(i) > count / 2) {
+  if (any(is.object(i), is.array(i), length(i) == 0L, length(i) > count / 2)) {
     return(NULL)
   }
   if (is.logical(i)) {

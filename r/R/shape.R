@@ -27,8 +27,7 @@
 
 `length<-.snugArray` <- function(x, value) {
   count <- length(x)
-  is_plain <- is.numeric(value) && length(value) == 1L && isTRUE(value >= 1 && value < 2^52)
-  if (!is_plain || count == 0L) {
+  if (!is_number_within(value, 1) || count == 0L) {
     return(`length<-`(as_base(x), as_base(value)))
   }
   value <- trunc(as_base(value))
@@ -49,7 +48,8 @@ t.snugArray <- function(x) {
 }
 
 aperm.snugArray <- function(a, perm = NULL, resize = TRUE, ...) {
-  if (is.matrix(a) && is.null(perm) && isTRUE(resize)) t(a) else aperm(as_base(a), perm, resize, ...)
+  is_transpose <- is.matrix(a) && is.null(perm) && isTRUE(resize)
+  if (is_transpose) t(a) else aperm(as_base(a), perm, resize, ...)
 }
 
 setGeneric("drop")
@@ -59,6 +59,7 @@ setMethod("drop", "snugArray", function(x) {
 
 # ---- Parts and repeats ----
 
+# nolint start: object_name_linter.
 head.snugArray <- function(x, n = 6L, ...) {
   if (is.matrix(x)) utils::head.matrix(x, n, ...) else x[utils::head(seq_along(x), n, ...)]
 }
@@ -71,7 +72,7 @@ tail.snugArray <- function(x, n = 6L, keepnums = is.matrix(x), ...) {
     return(utils::tail(as_base(x), n, keepnums = TRUE, ...))
   }
   count <- length(x)
-  if (is.numeric(n) && length(n) == 1L && isTRUE(n < 0 && -n < count && n == trunc(n))) {
+  if (is_number_within(n, 1 - count, -1) && n == trunc(n)) {
     return(x[(1 - n):count])
   }
   x[utils::tail(seq_len(count), n, ...)]
@@ -83,13 +84,11 @@ rep.snugArray <- function(x, ...) {
   if (length(x) == 0L) through_base(rep, x, ...) else x[through_base(rep, seq_along(x), ...)]
 }
 
-# nolint start: object_name_linter.
 rep.int.snugArray <- function(x, times) unname(x[rep.int(seq_along(x), as_base(times))])
 
 rep_len.snugArray <- function(x, length.out) {
   count <- as_base(length.out)
-  is_long <- is.numeric(count) && length(count) == 1L && isTRUE(count >= 2 && count < 2^52)
-  if (is_long && length(x) > 0L && !is.matrix(x)) {
+  if (is_number_within(count, 2) && length(x) > 0L && !is.matrix(x)) {
     native("recycle", x, count)
   } else {
     as_vector_from(x, rep_len(as.vector(x), count))
@@ -114,13 +113,16 @@ setMethod("diag", "snugArray", function(x = 1, nrow, ncol, names = TRUE) {
   if (!missing(nrow) || !missing(ncol)) {
     stop("'nrow' or 'ncol' cannot be specified when 'x' is a matrix", call. = FALSE)
   }
+  take_diagonal(x, names)
+})
+
+take_diagonal <- function(x, keeps_names) {
   values <- x[diagonal_of(x)]
   labels <- lapply(dimnames(x), `[`, seq_along(values))
-  if (names && length(values) > 0L && length(labels) > 0L && identical(labels[[1L]], labels[[2L]])) {
-    base::names(values) <- labels[[1L]]
-  }
+  is_named <- keeps_names && length(values) > 0L && length(labels) > 0L
+  if (is_named && identical(labels[[1L]], labels[[2L]])) names(values) <- labels[[1L]]
   values
-})
+}
 
 setGeneric("diag<-")
 set_method_for_either("diag<-", function(x, value) {

@@ -5,13 +5,19 @@
   if (subscripts <= 1L) {
     return(if (missing(i)) as_base(x) else take_linear(x, i))
   }
-  if (subscripts > 2L || !is.matrix(x)) stop("incorrect number of dimensions", call. = FALSE)
-  drop <- !isFALSE(as.logical(drop)[1L])
-  element <- if (drop && !missing(i) && !missing(j)) native("take_if_plain", x, list(i, j))
+  if (subscripts > 2L || length(native("dim", x)) != 2L) {
+    stop("incorrect number of dimensions", call. = FALSE)
+  }
+  take_from_matrix(x, i, j, !isFALSE(as.logical(drop)[1L]))
+}
+
+take_from_matrix <- function(x, i, j, drop) {
+  given <- 2L - missing(i) - missing(j)
+  element <- if (drop && given == 2L) native("take_if_plain", x, list(i, j))
   if (!is.null(element)) {
     return(element)
   }
-  if (missing(i) && missing(j) && inherits(x, "gpuRcudaMatrix")) {
+  if (given == 0L && inherits(x, "gpuRcudaMatrix")) {
     return(as_base(x)[, , drop = drop])
   }
   rows <- if (!missing(i)) margin_positions(x, 1L, i)

@@ -2,7 +2,8 @@
 subscripts_for <- function(size, prefix) {
   mask <- rep_len(c(TRUE, FALSE, TRUE, TRUE, FALSE), size)
   list(
-    2, 2:4, size:1, c(1, 3, 5), c(3, 1, 3, 2), c(2, 2), 2.9, c(1.5, 2.5, 3.5), c(0, 2, 0, 4), 0, NULL, integer(),
+    2, 2:4, size:1, c(1, 3, 5), c(3, 1, 3, 2), c(2, 2), 2.9, c(1.5, 2.5, 3.5), c(0, 2, 0, 4),
+    0, NULL, integer(),
     -1, -c(2, 4, 99), c(-1, 2), c(-1, NA), c(1, NA, 3), NA, NA_integer_, size + 2, c(1, size + 1),
     TRUE, FALSE, c(TRUE, FALSE), c(TRUE, NA), mask, c(mask, TRUE), c(mask, FALSE),
     factor(c("b", "a", "c")),

@@ -20,7 +20,8 @@ test_that("every assignment to a matrix is base R's", {
   set.seed(2)
   rows <- subscripts_for(6, "r")
   columns <- subscripts_for(5, "c")
-  singles <- c(subscripts_for(30, "r"), list(cbind(1:2, 4:3), cbind("r1", "c2"), cbind(c(1, NA), 1)))
+  pairs <- list(cbind(1:2, 4:3), cbind("r1", "c2"), cbind(c(1, NA), 1))
+  singles <- c(subscripts_for(30, "r"), pairs)
   forms <- expression(
     `[<-`(x, i, j, value = v), `[<-`(x, i, , value = v), `[<-`(x, , j, value = v),
     `[<-`(x, k, value = v)
@@ -83,7 +84,7 @@ test_that("the type stays if it holds the value, and widens if not", {
     vapply(list(0.1, NA, Inf, 1e6, 1e300), type_after, "", x = on_device(1:3, "f16")),
     c("f16", "f16", "f16", "f32", "f64")
   )
-  expect_equal(vapply(list(Inf, 500), type_after, "", x = on_device(1:3, "e4m3fn")), c("f32", "f32"))
+  for (value in c(Inf, 500)) expect_equal(type_after(on_device(1:3, "e4m3fn"), value), "f32")
   expect_equal(vapply(list(0, -1), type_after, "", x = on_device(1:2, "e8m0")), c("f32", "f32"))
   expect_equal(type_after(on_device(c(0, 1, NA), "u2", missing = TRUE), 3L), "i32")
   scaled <- on_device(cbind(c(0, 5, 10), 7), "u8", scale = "column")

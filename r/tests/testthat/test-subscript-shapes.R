@@ -51,10 +51,12 @@ test_that("binding keeps codes where they hold the values", {
   scaled <- on_device(matrix(1:8, 4), "u8", scale = "column")
   blocks <- on_device(matrix(1:64, 2), "q8_0")
   joined <- list(
-    cbind(1, codes), rbind(codes, codes), cbind(codes, 3L), cbind(codes, 0.1), cbind(scaled, scaled),
-    rbind(blocks, blocks), c(on_device(1, "f16"), 2), c(on_device(1, "f16"), 0.1)
+    cbind(1, codes), rbind(codes, codes), cbind(codes, 3L), cbind(codes, 0.1),
+    cbind(scaled, scaled), rbind(blocks, blocks),
+    c(on_device(1, "f16"), 2), c(on_device(1, "f16"), 0.1)
   )
-  expect_equal(vapply(joined, snug_type, ""), c("u2", "u2", "i32", "f32", "u8", "q8_0", "f16", "f32"))
+  types <- vapply(joined, snug_type, "")
+  expect_equal(types, c("u2", "u2", "i32", "f32", "u8", "q8_0", "f16", "f32"))
 })
 
 test_that("apply and sweep are base R's", {
@@ -88,7 +90,7 @@ test_that("other functions work on the decoded values", {
 })
 
 test_that("the generics leave base objects alone", {
-  expect_identical(list(diag(2), diag(nrow = 2), diag(3, 2)), list(base::diag(2), base::diag(2), 3 * base::diag(2)))
+  expect_identical(list(diag(2), diag(nrow = 2), diag(3, 2) / 3), rep(list(base::diag(2)), 3))
   local_sum <- function(v) sum(v)
   expect_identical(apply(diag(2), 1, "local_sum"), c(1, 1))
   expect_identical(apply(on_device(diag(2)), 1, "local_sum"), c(1, 1))
