@@ -3,6 +3,14 @@
 `[<-.snugArray` <- function(x, i, j, ..., value) {
   subscripts <- nargs() - 2L
   if (subscripts > 2L) stop("incorrect number of subscripts", call. = FALSE)
+  if (missing(value) && subscripts >= 0L) {
+    # Map() and its kin pass the value last, with no name.
+    return(switch(subscripts + 1L,
+      `[<-.snugArray`(x, value = i),
+      `[<-.snugArray`(x, i, value = j),
+      `[<-.snugArray`(x, i, j, value = ..1)
+    ))
+  }
   if (subscripts == 2L) {
     return(assign_to_matrix(x, i, j, value))
   }
@@ -25,6 +33,11 @@ assign_to_matrix <- function(x, i, j, value) {
 }
 
 `[[<-.snugArray` <- function(x, ..., value) {
+  if (missing(value) && ...length() > 1L) {
+    arguments <- list(x, ...)
+    names(arguments) <- c(character(...length()), "value")
+    return(do.call(`[[<-.snugArray`, arguments, quote = TRUE))
+  }
   at <- tryCatch(through_base(`[[`, stand_in_for(x), ...), error = function(e) NA)
   value <- plain_value(value)
   if (!is.na(at) && length(value) == 1L && is_numbers(value)) {

@@ -43,7 +43,8 @@ test_that("[[<- and the odd forms are base R's", {
     x[[2]] <- 1, x[["v3"]] <- 2, x[["new"]] <- 2, x[[15]] <- 1L, x[[2, 3]] <- NA, x[[1]] <- 1:2,
     x[[0]] <- 1, x[[9, 1]] <- 1, x[[1]] <- "a", x[] <- 1:2, x[, ] <- 3, x[1, 1, 1] <- 0,
     x[x > 0] <- 7, x[x > 0] <- 1:2, x[is.na(x)] <- 0.5, x[x > 1e5] <- 0.5, x[] <- rev(x),
-    x[4:1] <- x[1:4], diag(x) <- 9, diag(x) <- diag(x) + 1L, diag(x) <- 1:2, x$a <- 1
+    x[4:1] <- x[1:4], diag(x) <- 9, diag(x) <- diag(x) + 1L, diag(x) <- 1:2, x$a <- 1,
+    x <- `[<-`(x, 2, 0), x <- `[<-`(x, 2, , 1:3), x <- `[<-`(x, , 1), x <- `[[<-`(x, 2, 1)
   )
   for (sizes in list(6, c(4, 3))) {
     for (storage in c(sample(exact, 4), "pending f32")) {
