@@ -47,7 +47,7 @@ double plain_count(shape whole, SEXP subscripts) {
 
 /* If so, it sets the start and the step. One pass also shows that all are positions. */
 static bool are_evenly_spaced(SEXP values, int64_t size, positions *found) {
-    double chunk[CHUNK];
+    double chunk[CHUNK] = {0};
     if (!is_number_vector(values) || read_chunk(values, 0, chunk) == 0) return false;
     const double start = trunc(chunk[0]), step = found->count > 1 ? chunk[1] - start : 1;
     const double last = start + step * (double)(found->count - 1);

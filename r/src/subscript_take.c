@@ -99,7 +99,7 @@ static const snug_tensor *steps_along(const snug_tensor *line, const snug_tensor
     const snug_layout *layout = snug_tensor_layout(tensor), *flat = snug_tensor_layout(line);
     const int64_t *points = snug_tensor_data(where->along[0].list);
     snug_tensor *list = new_tensor(NULL, SNUG_I64, where->part, false);
-    int64_t *steps = snug_tensor_data(list), position[2];
+    int64_t *steps = snug_tensor_data(list), position[SNUG_MAX_RANK] = {0};
     for (int64_t i = 0; i < where->along[0].count; i++) {
         int64_t bits = layout->offset_bits - flat->offset_bits;
         split_point(where, points[i], position);
