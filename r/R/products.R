@@ -4,6 +4,7 @@ is_gpurcuda <- function(x) inherits(x, c("gpuRcudaMatrix", "gpuRcudaVector"))
 
 # A base matrix that was computed from `...` stays one, unless an operand is of gpuRcuda's classes.
 matrix_out_of <- function(values, ...) {
+  force(values) # so that its error is not reported as one in choosing a method
   like <- Find(is_gpurcuda, list(...))
   is_plain <- all(names(attributes(values)) %in% c("dim", "dimnames", "names"))
   if (is.null(like) || !is.double(values) || !is_plain) values else pack_like(values, like)

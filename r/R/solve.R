@@ -67,9 +67,10 @@ setMethod("qr.solve", c(b = "snugArray"), function(a, b, tol = 1e-7) {
 setGeneric("backsolve")
 setMethod("backsolve", c("ANY", "ANY"), function(r, x, k = ncol(r), upper.tri = TRUE,
                                                  transpose = FALSE, ...) {
-  given <- r
-  r <- as.matrix(r)
-  matrix_out_of(base::backsolve(r, as_base(x), k, upper.tri, transpose, ...), given, x)
+  f <- function(...) {
+    base::backsolve(r, as_base(x), ..., upper.tri = upper.tri, transpose = transpose)
+  }
+  matrix_out_of(if (missing(k)) f(...) else f(k, ...), r, x)
 })
 
 setGeneric("forwardsolve")

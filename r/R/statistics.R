@@ -161,7 +161,7 @@ matrix_norm <- function(x, type = "O", ...) {
     return(if (anyNA(x)) NA_real_ else snug_svd(x, 1L)$d)
   }
   base::norm(matrix(0), type) # checks the type
-  switch(toupper(substr(type[1L], 1L, 1L)),
+  switch(EXPR = toupper(substr(type[1L], 1L, 1L)),
     I = max(moment(x, "norm1", 1L)),
     M = moment(x, "norm_max", 0L),
     E = ,

@@ -2,6 +2,7 @@
 \alias{snug-factorisations}
 \alias{backsolve}
 \alias{backsolve,ANY,ANY-method}
+\alias{backsolve,ANY-method}
 \alias{forwardsolve}
 \alias{forwardsolve,snugArray,snugArray-method}
 \alias{forwardsolve,snugArray,ANY-method}

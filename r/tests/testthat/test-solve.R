@@ -41,3 +41,8 @@ test_that("gpuRcuda's classes keep their family", {
     expect_s4_class(result, "fnvMatrix")
   }
 })
+
+test_that("errors are in base R's own words", {
+  expect_error(chol(on_device(diag(c(1, -1)))), "^the leading minor")
+  expect_error(backsolve(diag(2), 1), "^invalid 'k'")
+})
