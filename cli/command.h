@@ -28,6 +28,7 @@ typedef struct invocation {
     snug_run run;                   /* from --device and --threads */
     snug_open_options reading;      /* from --as and the options for tables */
     scale_options scales;           /* from --ignore-scales and --scale-block */
+    bool is_quiet;                  /* loading gives no remarks, which have been made elsewhere */
 } invocation;
 
 typedef struct command {

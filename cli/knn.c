@@ -1,22 +1,21 @@
-/* snug knn */
-#include "host.h"
-#include "measure.h"
-#include "neighbours.h"
+/* snug knn, by one process or by a team of them. */
+#include "allowance.h"
+#include "exchange.h"
 #include "options.h"
-#include "progress.h"
+#include "sweep.h"
+#include "team.h"
 #include "weights.h"
 
 #include <inttypes.h>
 #include <limits.h>
 
 enum { K, RADIUS, OUTPUT };
-enum { MASK = MEASURE_END, FIRST, RERANK, CANDIDATES, RERANK_QUERIES, RERANK_METRIC };
+enum { MASK = MEASURE_END, FIRST, RERANK, CANDIDATES, RERANK_QUERIES, RERANK_METRIC, MEMORY };
 enum { CANDIDATES_PER_NEIGHBOUR = 4, FEWEST_CANDIDATES = 32 }; /* without --candidates */
 
 /* Rows, and the queries to compare with them. */
 typedef struct stage {
-    snug_metric metric;
-    snug_index *index;
+    shard_list rows;
     snug_tensor *queries;
 } stage;
 
@@ -25,25 +24,32 @@ typedef struct search {
     const char *output; /* NULL: standard output */
     int64_t k;          /* 0: search within the radius */
     int64_t candidate_count;
-    int64_t first_rows; /* 0: all */
+    int64_t first_rows; /* at most all of them, once they are known */
     double radius;
     measure how;
-    stage base, full; /* `full` has an index only for reranking */
+    stage base, full; /* `full` is for reranking */
     snug_tensor *mask;
     neighbours candidates, found;
 } search;
 
+static bool reranks(const search *job) { return option_given(job->call, RERANK); }
+
 /* ---- Usage --------------------------------------------------------------------------------- */
 
-static outcome make_indexes(search *job) {
+static outcome plan_stages(search *job) {
     const invocation *call = job->call;
-    stage *base = &job->base, *full = &job->full;
+    shard_list *base = &job->base.rows, *full = &job->full.rows;
+    *base = (shard_list){.call = call, .how = &job->how};
+    TRY(option_size(call, MEMORY, &base->allowed_bytes));
+    if (!base->allowed_bytes) base->allowed_bytes = memory_allowance("", team_seat().sharers);
     TRY(option_metric(call, METRIC, &base->metric));
-    full->metric = base->metric;
+    *full = *base;
+    base->words = (word_list){call->operands.words, call->operands.count - 1};
+    full->words = call->options[RERANK];
     TRY(option_metric(call, RERANK_METRIC, &full->metric));
     TRY(read_measure(call, base->metric, full->metric, &job->how));
-    TRY(new_index(&job->how, base->metric, &base->index));
-    return option_given(call, RERANK) ? new_index(&job->how, full->metric, &full->index) : SUCCESS;
+    TRY(check_measure(base));
+    return check_measure(full);
 }
 
 static outcome read_options(search *job) {
@@ -63,69 +69,46 @@ static outcome read_options(search *job) {
         return MISUSE("--candidates must be at least K, which is %" PRId64, job->k);
     }
     TRY(option_count(call, FIRST, &job->first_rows));
-    TRY(make_indexes(job));
+    TRY(plan_stages(job));
     job->output = option_value(call, OUTPUT);
     if (job->output && has_extension(job->output, ".ply")) {
         return MISUSE("PLY cannot hold neighbours, whose indices are i64: write .npz or .csv");
     }
-    return job->output ? check_output(job->output, job->k ? 2 : 3) : SUCCESS;
+    return job->output && is_leader() ? check_output(job->output, job->k ? 2 : 3) : SUCCESS;
 }
 
 /* ---- Inputs -------------------------------------------------------------------------------- */
 
-static void warn_of_codes(const stage *of, const snug_tensor *input, const char *word) {
-    if (of->metric != SNUG_HAMMING || !snug_tensor_mapping(input)) return;
-    say("warning: %s has a mapping, but hamming compares stored codes, not values", word);
-}
-
-/* As check. Rows of the wrong length may be a trajectory that was read as a table. */
-static outcome check_rows(snug_status status, const search *job, const stage *of,
-                          const char *word) {
-    const outcome result = check(status, word);
-    const bool is_text = is_table(word) || has_extension(word, ".txt");
-    if (status == SNUG_ERROR_SHAPE && is_text && !job->call->reading.layout &&
-        snug_metric_dimensions(of->metric) > 0) {
-        say("if it is a trajectory, add --layout tum, kitti or euroc");
-    }
-    return result;
-}
-
-static outcome load_shards(const search *job, word_list shards, const stage *into) {
-    for (int i = 0; i < shards.count; i++) {
-        const char *word = shards.words[i];
-        snug_tensor *rows = NULL;
-        outcome result = load_usual_tensor(word, usual_tensor(into->metric), job->call, &rows);
-        if (result == SUCCESS) {
-            warn_of_codes(into, rows, word);
-            result = check_rows(snug_index_append(into->index, rows), job, into, word);
-        }
-        snug_tensor_release(rows);
-        TRY(result);
-    }
-    return SUCCESS;
+/* Every rank loads the queries and the mask, and the leader remarks on them. */
+static invocation for_every_rank(const search *job) {
+    invocation call = *job->call;
+    call.is_quiet = !is_leader();
+    return call;
 }
 
 /* A search of no rows finds a bad pose, so that its file can be named. */
-static outcome check_queries(const search *job, const stage *of, const char *word) {
-    warn_of_codes(of, of->queries, word);
-    if (!compares_poses(of->metric)) return SUCCESS;
-    const snug_search_options no_rows = {.has_first_rows = true};
+static outcome check_queries(const stage *of, const char *word) {
+    if (is_leader()) warn_of_codes(&of->rows, of->queries, word);
+    if (!compares_poses(of->rows.metric)) return SUCCESS;
+    snug_index *index;
+    TRY(new_index_for(&of->rows, &index));
     snug_tensor *distances;
-    const snug_status status = snug_index_distances(of->index, of->queries, &no_rows, &distances);
+    const snug_status status = snug_index_distances(index, of->queries, NULL, &distances);
     snug_tensor_release(distances);
-    return check_rows(status, job, of, word);
+    snug_index_release(index);
+    return check_rows(status, &of->rows, word);
 }
 
 static outcome load_queries(const search *job, const char *word, stage *into) {
-    TRY(load_usual_tensor(word, usual_tensor(into->metric), job->call, &into->queries));
-    return check_queries(job, into, word);
+    const invocation call = for_every_rank(job);
+    TRY(load_usual_tensor(word, usual_tensor(into->rows.metric), &call, &into->queries));
+    return check_queries(into, word);
 }
 
 /* How many queries a stage has, or -1 if they are not as long as its rows. */
-static int64_t query_count(const stage *of) {
+static int64_t count_queries(const stage *of) {
     const snug_layout *layout = snug_tensor_layout(of->queries);
-    const int64_t dimensions = snug_index_dimensions(of->index);
-    const int64_t values = snug_tensor_count(of->queries);
+    const int64_t dimensions = of->rows.dimensions, values = snug_tensor_count(of->queries);
     if (layout->rank <= 1 && values == dimensions) return 1;
     if (layout->rank == 0) return -1;
     const int64_t count = layout->shape[0];
@@ -134,9 +117,8 @@ static int64_t query_count(const stage *of) {
 
 /* The library would find some of these faults too, but only after the first search. */
 static outcome check_rerank(const search *job) {
-    const int64_t rows = snug_index_rows(job->base.index), queries = query_count(&job->base);
-    const int64_t full_rows = snug_index_rows(job->full.index);
-    const int64_t full_queries = query_count(&job->full);
+    const int64_t rows = job->base.rows.row_count, queries = count_queries(&job->base);
+    const int64_t full_rows = job->full.rows.row_count, full_queries = count_queries(&job->full);
     if (full_rows != rows) {
         return FAIL("--rerank has %" PRId64 " rows, but BASE has %" PRId64, full_rows, rows);
     }
@@ -144,7 +126,7 @@ static outcome check_rerank(const search *job) {
     if (full_queries < 0) {
         return FAIL("rows of --rerank have %" PRId64 " values; --rerank-queries must give "
                     "queries of that length",
-                    snug_index_dimensions(job->full.index));
+                    job->full.rows.dimensions);
     }
     if (full_queries != queries) {
         return FAIL("--rerank-queries has %" PRId64 " queries, but QUERIES has %" PRId64,
@@ -153,35 +135,60 @@ static outcome check_rerank(const search *job) {
     return SUCCESS;
 }
 
+/* Makes the mask a vector, which can be cut where the rows are. */
+static outcome flatten_mask(const snug_tensor *mask, int64_t rows, snug_tensor **flat) {
+    const snug_layout *layout = snug_tensor_layout(mask);
+    if (layout->rank == 0 || snug_tensor_count(mask) != rows) {
+        return FAIL("the mask has %" PRId64 " values in %d axes, but it needs one for each of "
+                    "%" PRId64 " rows",
+                    snug_tensor_count(mask), layout->rank, rows);
+    }
+    const snug_type_info *type = snug_type_describe(layout->type);
+    if (type->kind == SNUG_KIND_FLOAT || type->kind == SNUG_KIND_BLOCK) {
+        return FAIL("a mask is bool or integers, not %s", type->name);
+    }
+    if (snug_reshape(mask, 1, &rows, flat) == SNUG_OK) return SUCCESS;
+    snug_tensor *dense = NULL;
+    snug_status status = snug_convert(mask, layout->type, NULL, &dense);
+    if (status == SNUG_OK) status = snug_reshape(dense, 1, &rows, flat);
+    snug_tensor_release(dense);
+    return check(status, "--mask");
+}
+
 static outcome load_mask(search *job) {
     const char *word = option_value(job->call, MASK);
-    invocation as_table = *job->call;
+    if (!word) return SUCCESS;
+    invocation as_table = for_every_rank(job);
     as_table.reading.layout = SNUG_NO_TRAJECTORY;
     if (job->call->reading.layout) as_table.reading.type = SNUG_NO_TYPE;
-    return word ? load_tensor(word, &as_table, &job->mask) : SUCCESS;
+    snug_tensor *mask = NULL;
+    outcome result = load_tensor(word, &as_table, &mask);
+    if (result == SUCCESS) result = flatten_mask(mask, job->base.rows.row_count, &job->mask);
+    snug_tensor_release(mask);
+    return result;
 }
 
 static outcome load_rerank_queries(search *job, const char *first_word) {
     const char *word = option_value(job->call, RERANK_QUERIES);
     if (word) return load_queries(job, word, &job->full);
-    const bool has_own_metric = job->full.metric != job->base.metric;
+    const bool has_own_metric = job->full.rows.metric != job->base.rows.metric;
     /* Another metric may compare other columns of a trajectory. */
     if (has_own_metric && job->call->reading.layout)
         return load_queries(job, first_word, &job->full);
     job->full.queries = snug_tensor_retain(job->base.queries);
-    return has_own_metric ? check_queries(job, &job->full, first_word) : SUCCESS;
+    return has_own_metric ? check_queries(&job->full, first_word) : SUCCESS;
 }
 
 static outcome load_inputs(search *job) {
-    const invocation *call = job->call;
-    const word_list shards = {call->operands.words, call->operands.count - 1};
-    const char *queries = call->operands.words[shards.count];
-    TRY(load_shards(job, shards, &job->base));
+    const char *queries = job->call->operands.words[job->base.rows.words.count];
+    TRY(survey_shards(&job->base.rows));
+    const int64_t rows = job->base.rows.row_count;
+    if (!job->first_rows || job->first_rows > rows) job->first_rows = rows;
     TRY(load_queries(job, queries, &job->base));
     TRY(load_mask(job));
-    if (!job->full.index) return SUCCESS;
+    if (!reranks(job)) return SUCCESS;
 
-    TRY(load_shards(job, call->options[RERANK], &job->full));
+    TRY(survey_shards(&job->full.rows));
     TRY(load_rerank_queries(job, queries));
     return check_rerank(job);
 }
@@ -190,7 +197,7 @@ static outcome load_inputs(search *job) {
 
 /* Asking for more neighbours than there are rows only adds padding. */
 static int64_t at_most_rows(const search *job, int64_t count) {
-    const int64_t rows = snug_index_rows(job->base.index);
+    const int64_t rows = job->base.rows.row_count;
     return count <= rows ? count : rows > 0 ? rows : 1;
 }
 
@@ -201,63 +208,50 @@ static int64_t candidate_count(const search *job) {
     return at_most_rows(job, count > FEWEST_CANDIDATES ? count : FEWEST_CANDIDATES);
 }
 
-static outcome find_neighbours(search *job) {
-    const stage *base = &job->base, *full = &job->full;
-    neighbours *found = &job->found, *candidates = &job->candidates;
-    const snug_run run = job->call->run;
-    snug_search_options options = {
-        .run = with_progress(run, "searching"), .mask = job->mask, .first_rows = job->first_rows};
-    if (!job->k) {
-        return check(snug_index_within(base->index, base->queries, job->radius, &options,
-                                       &found->starts, &found->indices, &found->distances),
-                     NULL);
-    }
-    const bool is_padded = job->output && !is_table(job->output);
-    const int64_t k = is_padded ? job->k : at_most_rows(job, job->k);
-    neighbours *first = full->index ? candidates : found;
-    TRY(check(snug_index_nearest(base->index, base->queries, full->index ? candidate_count(job) : k,
-                                 &options, &first->indices, &first->distances),
-              NULL));
-    if (!full->index) return SUCCESS;
-
-    options = (snug_search_options){.run = with_progress(run, "reranking")};
-    return check(snug_index_rerank(full->index, full->queries, candidates->indices, k, &options,
-                                   &found->indices, &found->distances),
-                 "--rerank");
+/* Searches this rank's share of the rows. The leader then has the neighbours among all of them. */
+static outcome search_stage(const search *job, stage *of, question *asked, neighbours *found) {
+    asked->queries = of->queries;
+    const row_range share = share_of(job->first_rows);
+    TRY(sweep(&of->rows, share, asked, found));
+    return gather_neighbours(found, of->rows.metric);
 }
 
-static outcome count_allowed_rows(const search *job, int64_t *count) {
-    int64_t rows = snug_index_rows(job->base.index);
-    if (job->first_rows && job->first_rows < rows) rows = job->first_rows;
-    *count = job->mask ? 0 : rows;
-    if (!job->mask) return SUCCESS;
-    snug_tensor *bytes = NULL;
-    TRY(check(snug_convert(job->mask, SNUG_U8, NULL, &bytes), "--mask"));
-    const uint8_t *allowed = snug_tensor_data(bytes);
-    for (int64_t row = 0; row < rows; row++) *count += allowed[row] != 0;
-    snug_tensor_release(bytes);
-    return SUCCESS;
+/* `allowed` is told how many rows were searched. */
+static outcome find_neighbours(search *job, int64_t *allowed) {
+    const bool is_padded = job->output && !is_table(job->output);
+    const int64_t k = is_padded ? job->k : at_most_rows(job, job->k);
+    question first = {.k = reranks(job) ? candidate_count(job) : k,
+                      .radius = job->radius,
+                      .mask = job->mask,
+                      .allowed_rows = allowed};
+    TRY(search_stage(job, &job->base, &first, reranks(job) ? &job->candidates : &job->found));
+    TRY(team_add(allowed, 1));
+    if (!reranks(job)) return SUCCESS;
+
+    TRY(broadcast_indices(&job->candidates));
+    question second = {.k = k, .candidates = job->candidates.indices};
+    return search_stage(job, &job->full, &second, &job->found);
 }
 
 static outcome knn(search *job) {
     TRY(read_options(job));
+    TRY(team_agree());
     TRY(load_inputs(job));
-    TRY(find_neighbours(job));
-    TRY(check(bring_to_host(&job->found.starts), NULL));
-    TRY(check(bring_to_host(&job->found.indices), NULL));
-    TRY(check(bring_to_host(&job->found.distances), NULL));
-    if (job->k) {
-        int64_t allowed = 0;
-        TRY(count_allowed_rows(job, &allowed));
-        warn_of_shortfall(&job->found, job->k < allowed ? job->k : allowed);
-    }
+    TRY(team_agree());
+    int64_t allowed = 0;
+    TRY(find_neighbours(job, &allowed));
+    /* Once the others have left, none of them can fail while the output is being written. */
+    TRY(team_leave(SUCCESS));
+    if (!is_leader()) return SUCCESS;
+
+    if (job->k) warn_of_shortfall(&job->found, job->k < allowed ? job->k : allowed);
     if (job->output) return save_neighbours(&job->found, job->output, job->call->run);
     print_neighbours(&job->found);
     return SUCCESS;
 }
 
 static void release_stage(const stage *done) {
-    snug_index_release(done->index);
+    release_shards(&done->rows);
     snug_tensor_release(done->queries);
 }
 
@@ -312,6 +306,7 @@ const command knn_command = {
             [CANDIDATES] = {"candidates", "N", "how many to rescore (default: 4K, at least 32)", 0},
             [RERANK_QUERIES] = {"rerank-queries", "Q", "rescore with Q in place of QUERIES", 0},
             [RERANK_METRIC] = {"rerank-metric", "M", "rescore by M in place of --metric", 0},
+            [MEMORY] = {"memory", "SIZE", "stream BASE to stay in SIZE (default: what is free)", 0},
         },
     .min_operands = 2,
     .max_operands = INT_MAX,

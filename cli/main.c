@@ -2,7 +2,6 @@
 #include "options.h"
 #include "progress.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -42,7 +41,7 @@ static outcome dispatch(int argc, char **argv) {
     for (const command *const *each = commands; *each; each++) {
         if (strcmp(name, (*each)->name) == 0) return run_command(*each, argc - 1, argv + 1);
     }
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+    if (asks_for_help(name)) {
         print_overview(stdout);
     } else if (strcmp(name, "--version") == 0) {
         print_version();
@@ -55,9 +54,5 @@ static outcome dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* a message is one write, whoever shares the stream */
     catch_signals();
-    outcome result = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        result = FAIL("cannot write to standard output: %s", strerror(errno));
-    }
-    return (int)result;
+    return (int)finish_output(dispatch(argc, argv));
 }

@@ -89,15 +89,19 @@ void release_measure(const measure *done) {
     free(done->periods.values);
 }
 
-outcome new_index(const measure *how, snug_metric metric, snug_index **index) {
+outcome new_index(const measure *how, snug_metric metric, snug_type type, int64_t dimensions,
+                  snug_index **index) {
     snug_index_options options = {.metric = metric,
+                                  .type = type,
+                                  .dimensions = dimensions,
                                   .has_weight = true,
                                   .weight = how->weight,
                                   .turn_radius = how->turn_radius};
     if (takes(metric, PERIODS)) {
         options.weights = how->weights.values;
         options.periods = how->periods.values;
-        options.dimensions = options.weights ? how->weights.count : how->periods.count;
+        if (options.weights) options.dimensions = how->weights.count;
+        if (options.periods) options.dimensions = how->periods.count;
     }
     const snug_status status = snug_index_new(NULL, &options, index);
     return status == SNUG_ERROR_ARGUMENT ? MISUSE("%s", snug_error()) : check(status, NULL);

@@ -24,8 +24,9 @@ outcome read_measure(const invocation *call, snug_metric first, snug_metric seco
 /* Also after a failure. */
 void release_measure(const measure *done);
 
-/* An index with no rows yet. */
-outcome new_index(const measure *how, snug_metric metric, snug_index **index);
+/* An index with no rows yet. `type` and `dimensions` are as in its options. */
+outcome new_index(const measure *how, snug_metric metric, snug_type type, int64_t dimensions,
+                  snug_index **index);
 bool compares_poses(snug_metric metric);
 /* The tensor of a trajectory or a mesh that the metric compares, or NULL. */
 const char *usual_tensor(snug_metric metric);

@@ -4,6 +4,8 @@
 
 #include "snug/snug.h"
 
+#include <stdio.h>
+
 typedef enum outcome { SUCCESS = 0, FAILURE = 1, BAD_USAGE = 2 } outcome;
 
 #define TRY(call)                                                                                  \
@@ -22,5 +24,12 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Ends a library call: calls end_progress, and reports a failure, after `subject` if there is one.
  */
 outcome check(snug_status status, const char *subject);
+/* Follows a message about bad usage. */
+void suggest_help(const char *command);
+/* Ends a program whose outcome is `so_far`, unless standard output cannot be written. */
+outcome finish_output(outcome so_far);
+
+/* Sends later messages to `stream`, each starting with `prefix`. */
+void redirect_messages(FILE *stream, const char *prefix);
 
 #endif

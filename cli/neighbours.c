@@ -8,13 +8,12 @@
 
 enum { QUERY, RANK, INDEX, DISTANCE, COLUMNS };
 
-static int64_t query_count(const neighbours *found) {
+int64_t query_count(const neighbours *found) {
     return found->starts ? snug_tensor_count(found->starts) - 1
                          : snug_tensor_layout(found->indices)->shape[0];
 }
 
-/* How many neighbours a query has, without padding, and where they start. */
-static int64_t neighbours_of(const neighbours *found, int64_t query, int64_t *first) {
+int64_t neighbours_of(const neighbours *found, int64_t query, int64_t *first) {
     if (found->starts) {
         const int64_t *starts = snug_tensor_data(found->starts);
         *first = starts[query];

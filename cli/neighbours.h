@@ -9,6 +9,10 @@ typedef struct neighbours {
     snug_tensor *indices, *distances;
 } neighbours;
 
+int64_t query_count(const neighbours *found);
+/* How many neighbours a query has, without padding, and where they start. */
+int64_t neighbours_of(const neighbours *found, int64_t query, int64_t *first);
+
 /* A line for each neighbour, and none for padding. It stops at a failed write. */
 void print_neighbours(const neighbours *found);
 /* Warns of queries with fewer neighbours than `expected`, or with none. */

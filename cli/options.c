@@ -1,5 +1,8 @@
 #include "options.h"
 
+#include "own_device.h"
+#include "team.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
@@ -81,6 +84,25 @@ outcome option_count(const invocation *call, int option, int64_t *value) {
     return parse_count(option_name(call, option), option_value(call, option), value);
 }
 
+outcome option_size(const invocation *call, int option, int64_t *bytes) {
+    static const char units[] = "KMGT";
+    const char *text = option_value(call, option);
+    if (!text) return SUCCESS;
+    char *rest;
+    double size = strtod(text, &rest);
+    const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+    if (unit) {
+        size = ldexp(size, 10 * (int)(unit - units + 1));
+        rest += strcmp(rest + 1, "B") == 0 || strcmp(rest + 1, "iB") == 0 ? strlen(rest) : 1;
+    }
+    if (*rest || !(size >= 1 && size < 0x1p63)) {
+        return MISUSE("--%s needs a size such as 500M or 1.5G, not '%s'", option_name(call, option),
+                      text);
+    }
+    *bytes = (int64_t)size;
+    return SUCCESS;
+}
+
 outcome option_number(const invocation *call, int option, double *value) {
     const char *text = option_value(call, option);
     if (!text) return SUCCESS;
@@ -114,6 +136,10 @@ outcome option_excludes(const invocation *call, int option, int other) {
 /* ---- Help ---------------------------------------------------------------------------------- */
 
 enum { HELP_COLUMN = 26 };
+
+bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
 
 void print_version(void) { printf("snug %s\n", snug_version()); }
 
@@ -217,10 +243,14 @@ static outcome sort_words(const command *chosen, int argc, char **argv, word_lis
 static outcome choose_run(const char *device, const char *threads, snug_run *run) {
     int64_t count = 0;
     TRY(parse_count("threads", threads, &count));
+    if (!threads) count = team_seat().threads;
     run->threads = count < INT_MAX ? (int)count : INT_MAX;
     if (!device) return SUCCESS;
     const snug_status status = snug_device_find(device, &run->device);
-    return status == SNUG_ERROR_ARGUMENT ? MISUSE("%s", snug_error()) : check(status, NULL);
+    if (status == SNUG_ERROR_ARGUMENT) return MISUSE("%s", snug_error());
+    TRY(check(status, NULL));
+    if (strchr(device, ':')) return SUCCESS;
+    return check(move_to_own_device(team_seat().number, &run->device), NULL);
 }
 
 static outcome parse_delimiter(const char *text, char *delimiter) {
@@ -289,6 +319,6 @@ outcome run_command(const command *chosen, int argc, char **argv) {
     if (!room) return FAIL("out of memory");
     const outcome result = parse_and_run(chosen, argc, argv, room);
     free(room);
-    if (result == BAD_USAGE) fprintf(stderr, "Try 'snug %s --help'.\n", chosen->name);
+    if (result == BAD_USAGE) suggest_help(chosen->name);
     return result;
 }

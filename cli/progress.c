@@ -1,5 +1,7 @@
 #include "progress.h"
 
+#include "team.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <time.h>
@@ -10,7 +12,8 @@ static const double quiet_seconds = 0.3; /* quicker work shows no bar */
 static struct {
     const char *activity;
     double start_seconds;
-    int columns; /* that it covers on the screen */
+    double from, to; /* the part of the activity that this call does */
+    int columns;     /* that it covers on the screen */
     bool enabled;
 } bar;
 
@@ -32,22 +35,28 @@ static void draw_bar(double done) {
 
 static bool on_progress(void *context, double done) {
     (void)context;
-    if (bar.enabled && now_seconds() - bar.start_seconds >= quiet_seconds) draw_bar(done);
-    return caught_signal == 0;
+    if (bar.enabled && now_seconds() - bar.start_seconds >= quiet_seconds) {
+        draw_bar(bar.from + done * (bar.to - bar.from));
+    }
+    return caught_signal == 0 && !team_has_failed();
 }
 
-void start_progress(const char *activity) {
+snug_run with_part_of_progress(snug_run run, const char *activity, double from, double to) {
+    if (from == 0) bar.start_seconds = now_seconds();
     bar.activity = activity;
-    bar.start_seconds = now_seconds();
+    bar.from = from;
+    bar.to = to;
     bar.enabled = isatty(STDERR_FILENO);
     in_long_call = true;
-}
-
-snug_run with_progress(snug_run run, const char *activity) {
-    start_progress(activity);
     run.progress = on_progress;
     return run;
 }
+
+snug_run with_progress(snug_run run, const char *activity) {
+    return with_part_of_progress(run, activity, 0, 1);
+}
+
+void start_progress(const char *activity) { with_progress((snug_run){0}, activity); }
 
 static void erase_bar(void) {
     if (bar.columns <= 0) return;

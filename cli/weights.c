@@ -50,9 +50,10 @@ outcome load_weight(const selection *selected, const snug_entry *entry, const ki
     return result;
 }
 
-static outcome load_lone_weight(const selection *selected, const kinship *kin,
+static outcome load_lone_weight(const selection *selected, const kinship *kin, bool is_quiet,
                                 snug_tensor **tensor) {
     const snug_entry *entry = selected_entry(selected, 0);
+    if (is_quiet) return load_weight(selected, entry, kin, kin->can_apply, tensor);
     TRY(refuse_orphan(selected, kin));
     TRY(load_weight(selected, entry, kin, kin->can_apply, tensor));
     if (kin->can_apply) say_applied(selected, kin);
@@ -60,7 +61,7 @@ static outcome load_lone_weight(const selection *selected, const kinship *kin,
     return SUCCESS;
 }
 
-static outcome take_only_tensor(const selection *selected, scale_options options,
+static outcome take_only_tensor(const selection *selected, const invocation *call,
                                 snug_tensor **tensor) {
     const char *word = selected->word;
     if (selected->count == 0) return FAIL("%s holds no tensors", word);
@@ -69,8 +70,10 @@ static outcome take_only_tensor(const selection *selected, scale_options options
                     word, selected_entry(selected, 0)->name);
     }
     kinship *kin = NULL;
-    outcome result = find_companions(selected->file, options, &kin);
-    if (result == SUCCESS) result = load_lone_weight(selected, &kin[selected->first], tensor);
+    outcome result = find_companions(selected->file, call->scales, &kin);
+    if (result == SUCCESS) {
+        result = load_lone_weight(selected, &kin[selected->first], call->is_quiet, tensor);
+    }
     free(kin);
     return result;
 }
@@ -80,7 +83,7 @@ outcome load_usual_tensor(const char *word, const char *usual, const invocation 
     selection selected;
     outcome result = open_selection(word, call, &selected);
     if (result == SUCCESS && usual) result = select_usual(&selected, usual);
-    if (result == SUCCESS) result = take_only_tensor(&selected, call->scales, tensor);
+    if (result == SUCCESS) result = take_only_tensor(&selected, call, tensor);
     release_selection(&selected);
     return result;
 }

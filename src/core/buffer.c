@@ -101,12 +101,16 @@ static snug_status map_descriptor(int descriptor, const char *path, snug_buffer 
     if (made->bytes > 0) {
         void *data = mmap(NULL, (size_t)made->bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
         if (data == MAP_FAILED) {
-            snug_set_error("cannot map %s: %s", path, strerror(errno));
+            snug_set_error("cannot map %s: %s%s", path, strerror(errno),
+                           errno == ENOMEM ? "; a file needs address space (ulimit -v) for all its "
+                                             "bytes, so raise that limit or split the file"
+                                           : "");
             snug_free(made);
             return SNUG_ERROR_IO;
         }
         made->data = data;
         made->dispose = dispose_mapping;
+        made->is_file = true;
     }
     *buffer = made;
     return SNUG_OK;

@@ -24,6 +24,10 @@ struct snug_buffer {
     uint8_t *data;
     int64_t bytes;
     bool read_only;
+    bool is_file; /* mapped, so that its pages can be dropped and read again */
+    /* If set, the bytes are records that their reader has yet to check. */
+    snug_status (*check_record)(const snug_buffer *buffer, int64_t record);
+    int64_t record_bytes;
     void (*dispose)(snug_buffer *buffer); /* gives the bytes back; may be NULL */
     void (*release)(void *context);       /* the caller's, for wrapped bytes */
     void *release_context;

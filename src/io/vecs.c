@@ -2,25 +2,37 @@
  * each row is its 32-bit dimension, then its values. */
 #include "io/formats.h"
 
+#include "core/buffer.h"
+
 enum { DIMENSION_BYTES = 4, BYTES_BETWEEN_REPORTS = 1 << 20 };
 
 static int32_t dimension_at(snug_bytes bytes, int64_t at) {
     return (int32_t)snug_little_endian(bytes.data + at, DIMENSION_BYTES);
 }
 
+static snug_status check_row(const snug_buffer *buffer, int64_t row) {
+    const snug_bytes bytes = snug_bytes_of(buffer);
+    const int64_t at = row * buffer->record_bytes, left = bytes.size - at;
+    if (left >= DIMENSION_BYTES && dimension_at(bytes, at) != dimension_at(bytes, 0))
+        return SNUG_FAIL(SNUG_ERROR_FORMAT, "row %lld has dimension %d, but row 0 has %d",
+                         (long long)row, dimension_at(bytes, at), dimension_at(bytes, 0));
+    if (left < buffer->record_bytes)
+        return SNUG_FAIL(SNUG_ERROR_FORMAT, "row %lld is truncated: it has %lld of %lld bytes",
+                         (long long)row, (long long)left, (long long)buffer->record_bytes);
+    return SNUG_OK;
+}
+
 static snug_status check_rows(const snug_file *file, int64_t row_bytes) {
     const snug_bytes bytes = snug_bytes_of(file->buffer);
+    file->buffer->record_bytes = row_bytes;
+    if (file->options.defers_checks && file->buffer->is_file && bytes.size % row_bytes == 0) {
+        file->buffer->check_record = check_row;
+        return SNUG_OK;
+    }
     snug_gauge gauge = {.run = &file->options.run, .total_bytes = (double)bytes.size};
     int64_t reported = 0;
     for (int64_t at = 0; at < bytes.size; at += row_bytes) {
-        const int64_t left = bytes.size - at;
-        if (left >= DIMENSION_BYTES && dimension_at(bytes, at) != dimension_at(bytes, 0))
-            return SNUG_FAIL(SNUG_ERROR_FORMAT, "row %lld has dimension %d, but row 0 has %d",
-                             (long long)(at / row_bytes), dimension_at(bytes, at),
-                             dimension_at(bytes, 0));
-        if (left < row_bytes)
-            return SNUG_FAIL(SNUG_ERROR_FORMAT, "row %lld is truncated: it has %lld of %lld bytes",
-                             (long long)(at / row_bytes), (long long)left, (long long)row_bytes);
+        SNUG_TRY(check_row(file->buffer, at / row_bytes));
         if (at - reported < BYTES_BETWEEN_REPORTS) continue;
         SNUG_TRY(snug_gauge_advance(&gauge, at - reported));
         reported = at;

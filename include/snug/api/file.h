@@ -29,6 +29,9 @@ typedef struct snug_open_options {
     snug_header header;
     char delimiter; /* ' ' is any run of spaces and tabs */
     char decimal;   /* '.' or ',' */
+    /* Leaves to snug_tensor_check_file the checks that would read all of a mapped file: those on
+     * the rows of .fvecs, .bvecs and .ivecs. */
+    bool defers_checks;
     /* Reads a table, or a file of no known format, as a trajectory. Whatever the layout, it then
      * holds "pose" (xyz, then xyzw), its parts "position" and "rotation", and, except in KITTI's,
      * "time" (f64 seconds) and "nanoseconds" (i64). */
@@ -66,6 +69,17 @@ const char *snug_file_label(const snug_file *file, int64_t entry, int axis, int6
 void snug_file_release(snug_file *file);
 /* Opens a file, takes one tensor and releases the file. */
 snug_status snug_load(const char *path, const char *name, snug_tensor **tensor);
+
+/* For passing over a file that is larger than memory, a slice at a time. All but the first do
+ * nothing to a tensor that is not in a mapped file, and none changes a value. */
+
+bool snug_tensor_is_in_file(const snug_tensor *tensor);
+/* Starts reading the tensor's bytes from the disk, and does not wait for them. */
+void snug_tensor_read_ahead(const snug_tensor *tensor);
+/* Takes its pages out of the process's memory. Any that are used again are read again. */
+void snug_tensor_drop_pages(const snug_tensor *tensor);
+/* Makes the checks that were deferred, on the part of the file that the tensor covers. */
+snug_status snug_tensor_check_file(const snug_tensor *tensor);
 
 typedef struct snug_member {
     const char *name; /* NULL or "" is "tensor" in a format that needs names */
