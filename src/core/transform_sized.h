@@ -70,7 +70,7 @@ SNUG_FORMULA(projective) {
     const SNUG_VEC point = SNUG_STEP(vector)(b), last = SNUG_STEP(vector)(a + SNUG_SLOT(SNUG_N, 0));
     const SNUG_SCALAR along = SNUG_V(dot)(last, point), corner = a[SNUG_SLOT(SNUG_N, SNUG_N)];
     const bool is_level = SNUG_V(equal)(last, SNUG_V(zero)()), is_unscaled = corner == 1;
-    const SNUG_SCALAR w = is_level & is_unscaled ? 1 : along + corner;
+    const SNUG_SCALAR w = (is_level & is_unscaled) ? 1 : along + corner;
     return SNUG_STEP(give_vector)(SNUG_V(divide)(SNUG_STEP(moved)(a, point), SNUG_V(all)(w)),
                                   result);
 }

@@ -24,16 +24,16 @@ static bool is_on_host(const snug_tensor *tensor) {
 
 typedef void (*definer)(snug_launch *launch, const char *name, const snug_tensor *tensor);
 
-/* Defines NAME and NAME_SHAPE. */
+/* Defines NAME, NAME_ROWS and NAME_COLUMNS. */
 static void launch_items(snug_launch *launch, const char *name, const snug_tensor *tensor, int rank,
                          definer define) {
     const snug_item_shape shape = snug_item_shape_of(tensor, rank);
     define(launch, name, tensor);
-    snug_launch_source(launch, "#define %s_SHAPE shape_of(", name);
+    snug_launch_source(launch, "#define %s_ROWS ", name);
     snug_launch_put_option(launch, shape.rows);
-    snug_launch_source(launch, ", ");
+    snug_launch_source(launch, "\n#define %s_COLUMNS ", name);
     snug_launch_put_option(launch, shape.columns);
-    snug_launch_source(launch, ")\n");
+    snug_launch_source(launch, "\n");
 }
 
 static int packed_steps(const snug_step_chain *chain) {

@@ -10,7 +10,7 @@ static void check_values_of(const geometry_problem *asked, const snug_tensor *re
     CHECK(actual.layout.type == asked->compute);
     const exact *expected = solve_geometry(asked),
                 epsilon = asked->compute == SNUG_F32 ? FLT_EPSILON : DBL_EPSILON;
-    const int64_t size = asked->result.rows * asked->result.columns;
+    const int64_t size = (int64_t)asked->result.rows * asked->result.columns;
     for (int64_t first = 0; first < actual.count; first += size) {
         exact largest = 1, error = 0, negated_error = 0;
         for (int64_t i = first; i < first + size; i++) {

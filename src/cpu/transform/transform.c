@@ -186,9 +186,9 @@ static snug_status transform_task(void *context, int64_t task, const snug_worker
 
 /* Whether no byte has bits of items from two tasks. A task is a multiple of 8 items, so where they
  * are evenly spaced, all tasks meet as the first two items would. */
-static bool splits_on_bytes(const snug_items *target, const snug_transformation *job) {
-    if (snug_codes_split_on_bytes(target->tensor, SMALL_TASK)) return true;
-    snug_layout item = target->tensor->layout;
+static bool splits_on_bytes(const snug_tensor *target, const snug_transformation *job) {
+    if (snug_codes_split_on_bytes(target, SMALL_TASK)) return true;
+    snug_layout item = target->layout;
     int64_t stride = 0, items = 1;
     for (int axis = job->rank - 1; axis >= 0; items *= item.shape[axis], item.shape[axis--] = 1) {
         if (items == 1) stride = item.strides_bits[axis];
@@ -200,11 +200,10 @@ static bool splits_on_bytes(const snug_items *target, const snug_transformation 
     return end - stride <= (first & -8);
 }
 
-static bool may_use_threads(const job_plan *plan) {
-    const snug_transformation *job = plan->job;
+static bool may_use_threads(const snug_transformation *job) {
     if (job->dry_run) return true;
     for (int c = 0; c < job->chain_count; c++)
-        if (!splits_on_bytes(&plan->chains[c].target, job)) return false;
+        if (job->chains[c].target && !splits_on_bytes(job->chains[c].target, job)) return false;
     return job->chain_count == 1 ||
            !snug_codes_may_meet(job->chains[0].target, job->chains[1].target, 8);
 }
@@ -227,7 +226,7 @@ static snug_status plan_and_run(job_plan *plan, const snug_run *run, snug_tally 
     for (int c = 0; c < job->chain_count; c++)
         SNUG_TRY(plan_chain(plan, &job->chains[c], &plan->chains[c]));
     const int64_t tasks = snug_divide_up(job->count, plan->task_items);
-    const int workers = snug_worker_count(run, tasks > 1 && may_use_threads(plan) ? tasks : 1);
+    const int workers = snug_worker_count(run, tasks > 1 && may_use_threads(job) ? tasks : 1);
     const int64_t bundles = snug_min(SNUG_TILE_BUNDLES, snug_divide_up(job->count, SNUG_BUNDLE));
     const int tiles = job->chain_count * (SNUG_STEP_OPERANDS + SNUG_MOST_STEPS);
     plan->tile_bytes = bundles * SNUG_BUNDLE_VALUES * snug_types[job->compute].info.bits / 8;

@@ -21,39 +21,27 @@ typedef struct {
     real slots[SNUG_ITEM_SLOTS];
 } item;
 
-typedef struct {
-    int rows, columns; /* none for an absent tensor */
-} item_shape;
+/* ---- Reading and writing. An absent tensor has no rows. ---- */
 
-INLINED item_shape shape_of(int rows, int columns) {
-    const item_shape shape = {rows, columns};
-    return shape;
+INLINED item identity(void) {
+    const item made = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
+    return made;
 }
 
-FOLDABLE void read_item(const operand *tensor, item_shape shape, int64_t number, item *read) {
+FOLDABLE void read_row(const operand *tensor, int64_t row, int columns, real *slots) {
+    real values[RUN];
+    read_reals(tensor, row * columns, columns, values);
     UNROLLED
-    for (int row = 0; row < SNUG_ITEM_SIDE; row++) {
-        real values[RUN] = {0};
-        if (row < shape.rows)
-            read_reals(tensor, (number * shape.rows + row) * shape.columns, shape.columns, values);
-        UNROLLED
-        for (int column = 0; column < SNUG_ITEM_SIDE; column++)
-            read->slots[SNUG_SLOT(row, column)] = row < shape.rows ? values[column] : row == column;
-    }
+    for (int column = 0; column < SNUG_ITEM_SIDE; column++) slots[column] = values[column];
 }
 
-FOLDABLE void write_item(const operand *target, item_shape shape, int64_t number,
-                         const item *written, int how, tally *own) {
-    UNROLLED
-    for (int row = 0; row < shape.rows; row++) {
-        real values[RUN] = {0};
-        UNROLLED
-        for (int column = 0; column < SNUG_ITEM_SIDE; column++)
-            values[column] = written->slots[SNUG_SLOT(row, column)];
-        write_reals(target, (number * shape.rows + row) * shape.columns, shape.columns, values, how,
-                    own);
-    }
+FOLDABLE void write_row(const operand *target, int64_t row, int columns, const real *slots, int how,
+                        tally *own) {
+    const real values[RUN] = {slots[0], slots[1], slots[2], slots[3]};
+    write_reals(target, row * columns, columns, values, how, own);
 }
+
+/* ---- Steps ---- */
 
 /* A specialised kernel sheds the steps that it does not take before they are inlined. */
 #define HAS_STEP(steps, step)                                                                      \
@@ -86,16 +74,25 @@ KERNEL(transform) {
     const operand normals = NORMALS, normal_target = NORMAL_TARGET;
     tally own = no_tally();
     for (int64_t number = thread_number(); number < COUNT; number += thread_count()) {
-        item a, b, c;
-        read_item(&first, FIRST_SHAPE, number, &a);
-        read_item(&second, SECOND_SHAPE, number, &b);
-        read_item(&third, THIRD_SHAPE, number, &c);
+        item a = identity(), b = a, c = a;
+        UNROLLED
+        for (int row = 0; row < FIRST_ROWS; row++)
+            read_row(&first, number * FIRST_ROWS + row, FIRST_COLUMNS, a.slots + SNUG_SLOT(row, 0));
+        UNROLLED
+        for (int row = 0; row < SECOND_ROWS; row++)
+            read_row(&second, number * SECOND_ROWS + row, SECOND_COLUMNS,
+                     b.slots + SNUG_SLOT(row, 0));
+        if (THIRD_ROWS) read_row(&third, number, THIRD_COLUMNS, c.slots);
         item result = take_steps(STEPS, a, &b, &c, &own);
-        write_item(&target, TARGET_SHAPE, number, &result, HOW, &own);
-        if (NORMAL_STEPS == 0) continue;
-        read_item(&normals, NORMALS_SHAPE, number, &b);
-        result = take_steps(NORMAL_STEPS, a, &b, &c, &own);
-        write_item(&normal_target, NORMAL_TARGET_SHAPE, number, &result, HOW, &own);
+        UNROLLED
+        for (int row = 0; row < TARGET_ROWS; row++)
+            write_row(&target, number * TARGET_ROWS + row, TARGET_COLUMNS,
+                      result.slots + SNUG_SLOT(row, 0), HOW, &own);
+        if (NORMAL_STEPS) {
+            read_row(&normals, number, NORMALS_COLUMNS, b.slots);
+            result = take_steps(NORMAL_STEPS, a, &b, &c, &own);
+            write_row(&normal_target, number, NORMAL_TARGET_COLUMNS, result.slots, HOW, &own);
+        }
     }
     report_tally(&own, TALLY);
 }
