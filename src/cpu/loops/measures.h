@@ -177,21 +177,35 @@ SNUG_SPECIALISE floats car_bound(targets to, bool reverses) {
 
 /* ---- Any geometry ---- */
 
+/* Where the measure is a root, the vectors hold its square: few lanes ever need the root. */
+SNUG_SPECIALISE bool is_held_squared(space in) {
+    return in.geometry == SNUG_FLAT_L2 || in.geometry == SNUG_WRAPPED_L2 ||
+           in.geometry == SNUG_CHORD || in.geometry == SNUG_SPACE_AND_SINE;
+}
+
+SNUG_SPECIALISE float to_held(space in, float measure) {
+    return is_held_squared(in) ? measure * fabsf(measure) : measure;
+}
+
+SNUG_SPECIALISE float from_held(space in, float held) {
+    return is_held_squared(in) ? sqrtf(fabsf(held)) : held;
+}
+
 SNUG_SPECIALISE floats measure(snug_geometry geometry, targets to) {
     const floats weight = repeat_float(to.probe->chart->angle_weight);
     switch (geometry) {
-    case SNUG_FLAT_L2: return near_roots(flat_squares(to, to.axes));
+    case SNUG_FLAT_L2: return flat_squares(to, to.axes);
     case SNUG_FLAT_L1: return sum_gaps(to, false, false);
-    case SNUG_WRAPPED_L2: return near_roots(sum_gaps(to, true, true));
+    case SNUG_WRAPPED_L2: return sum_gaps(to, true, true);
     case SNUG_WRAPPED_L1: return sum_gaps(to, true, false);
     case SNUG_PLANE_AND_HEADING: return near_roots(flat_squares(to, 2)) + wrapped_gap(to, 2);
-    case SNUG_CHORD: return near_roots(squared_chord(to));
+    case SNUG_CHORD: return squared_chord(to);
     case SNUG_ANGLE: return angle_of(squared_chord(to));
     case SNUG_SPACE_AND_ANGLE:
         return multiply_add(weight, angle_of(squared_chord(to)), near_roots(flat_squares(to, 3)));
     case SNUG_SPACE_AND_SINE:
-        return near_roots(
-            multiply_add(weight * weight, squared_sine_of(squared_chord(to)), flat_squares(to, 3)));
+        return multiply_add(weight * weight, squared_sine_of(squared_chord(to)),
+                            flat_squares(to, 3));
     default: return car_bound(to, geometry == SNUG_REVERSING_CAR);
     }
 }
@@ -207,8 +221,9 @@ SNUG_SPECIALISE void measure_leaf(space in, const snug_probe *probe, const snug_
 }
 
 /* A bit for each row that may be within reach. The leaf is not empty. */
-static inline uint64_t rows_within(const snug_leaf *leaf, const float *measures, float reach) {
-    const floats limit = repeat_float(reach + leaf->error);
+SNUG_SPECIALISE uint64_t rows_within(space in, const snug_leaf *leaf, const float *measures,
+                                     float reach) {
+    const floats limit = repeat_float(to_held(in, reach + leaf->error));
     uint64_t within = 0;
 #pragma GCC unroll 16
     for (int first = 0; first < SNUG_LEAF_ROWS; first += LANES)

@@ -18,13 +18,10 @@ typedef struct {
     const snug_node *node;
 } level;
 
-/* Where the measure is a root, tags spare the time that it takes. */
-static inline bool has_squared_tags(space in) { return in.geometry == SNUG_FLAT_L2; }
-
 /* NO_CHILD reads as NaN, which is within no reach. */
 SNUG_SPECIALISE bool is_within(space in, int32_t tag, float reach) {
     const float bound = snug_f32_from_bits((uint32_t)(tag & -SNUG_NODE_WIDTH));
-    return bound <= (has_squared_tags(in) ? reach * fabsf(reach) : reach);
+    return bound <= to_held(in, reach);
 }
 
 static inline int place_of(int32_t tag) { return tag & (SNUG_NODE_WIDTH - 1); }
@@ -40,8 +37,7 @@ SNUG_SPECIALISE void open_node(space in, const snug_seeker *seeker, const snug_n
     here->node = node;
     for (int i = 0; i < NODE_VECTORS; i++) {
         const targets boxes = {&seeker->probe, NULL, node, false, in.axes, i * LANES};
-        const floats bounds =
-            has_squared_tags(in) ? flat_squares(boxes, in.axes) : measure(in.geometry, boxes);
+        const floats bounds = measure(in.geometry, boxes);
         const words is_too_late = load_words(node->first_rows + boxes.first) >= seeker->end_row;
         const words places = lane_numbers() + boxes.first;
         here->tags[i] = (((words)bounds & -SNUG_NODE_WIDTH) | places | is_too_late) & NO_CHILD;
@@ -114,8 +110,9 @@ static void walk(snug_seeker *seeker) {
 
 static uint64_t screen(const snug_probe *probe, const snug_leaf *leaf, float reach) {
     float measures[SNUG_LEAF_ROWS];
-    measure_leaf((space){probe->chart->geometry, probe->chart->axes}, probe, leaf, measures);
-    return rows_within(leaf, measures, reach);
+    const space in = {probe->chart->geometry, probe->chart->axes};
+    measure_leaf(in, probe, leaf, measures);
+    return rows_within(in, leaf, measures, reach);
 }
 
 static void fill_poses(snug_pose_kernels *kernels) {

@@ -147,7 +147,7 @@ static inline uint64_t keep_allowed(const snug_seeker *seeker, const uint32_t *n
 }
 
 /* Rows that will likely be results are sent for at once. */
-SNUG_SPECIALISE void note_rows(snug_seeker *seeker, const float *measures, float error,
+SNUG_SPECIALISE void note_rows(space in, snug_seeker *seeker, const float *measures, float error,
                                const uint32_t *numbers, uint64_t rows) {
     const float likely = 0.75f * seeker->reach;
     const int first = seeker->noted_count, k = seeker->estimate_count;
@@ -157,7 +157,7 @@ SNUG_SPECIALISE void note_rows(snug_seeker *seeker, const float *measures, float
     int count = first;
     for (; rows; rows &= rows - 1, count++) {
         const int place = __builtin_ctzll(rows);
-        const float measure = measures[place];
+        const float measure = from_held(in, measures[place]);
         const uint32_t number = numbers[place];
         const words highest = (words)repeat_float(measure + error);
         if (k > LANES) fallen[count - first] = falls_off(least, highest);
@@ -180,9 +180,9 @@ SNUG_SPECIALISE void meet_leaf(space in, snug_seeker *seeker, const snug_leaf *l
         !seeker->search->allowed && seeker->end_row >= seeker->search->tree->end_row;
     const int k = seeker->estimate_count;
     if (seeker->reach == INFINITY && is_open && k > 0 && k <= COLUMNS)
-        reach_for(seeker, rough_kth(measures, leaf->count, k) + leaf->error);
-    uint64_t rows = rows_within(leaf, measures, seeker->reach);
+        reach_for(seeker, from_held(in, rough_kth(measures, leaf->count, k)) + leaf->error);
+    uint64_t rows = rows_within(in, leaf, measures, seeker->reach);
     const uint32_t *numbers = snug_leaf_numbers(leaf, in.axes);
     if (!is_open) rows = keep_allowed(seeker, numbers, rows);
-    if (rows) note_rows(seeker, measures, leaf->error, numbers, rows);
+    if (rows) note_rows(in, seeker, measures, leaf->error, numbers, rows);
 }
