@@ -5,19 +5,27 @@ VENV ?= $(BUILD)/venv
 TEST_FLAGS ?=
 FUZZ_BUILD ?= $(BUILD)/asan
 FUZZ_FLAGS ?= -max_total_time=120
-BENCHMARKS ?= search convert trigonometry expressions matmul fast_matmul
+BENCHMARKS ?= search convert trigonometry expressions matmul fast_matmul r vertices poses ranks
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
 configure = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) --parallel $(JOBS)
-sources = find include src cli examples bench tests -name
-formatted = $(sources) '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cl'
+sources = find include src cli r/src examples bench tests -name
+formatted = $(sources) '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cl'
 
-.PHONY: all demo words test exhaustive gpu-check fuzz bench lint format clean
+.PHONY: all mpi r demo words test test-r test-r-slow test-emulated exhaustive gpu-check fuzz bench lint format clean
 
 all:
 	$(compile) --target snug_cli snug_shared
+
+mpi:
+	scripts/install.sh build mpi
+	$(compile) --target snug_cli snug_mpi
+
+r:
+	scripts/install.sh build fast r
+	R CMD INSTALL --clean r
 
 demo:
 	scripts/install.sh build demo
@@ -30,9 +38,17 @@ words: $(VENV)-words/ready
 	$(VENV)-words/bin/python examples/words.py $(BUILD)
 
 test: $(VENV)-test/ready
-	scripts/install.sh build fast demo test opencl ompl
+	scripts/install.sh build fast demo test opencl ompl mpi
 	$(compile)
 	$(VENV)-test/bin/python scripts/run_tests.py $(BUILD) $(TEST_FLAGS)
+
+test-r:
+	scripts/install.sh build fast opencl r
+	scripts/r_check.sh $(BUILD)
+
+test-r-slow:
+	scripts/install.sh build fast r
+	scripts/r_check_slow.sh $(BUILD)
 
 exhaustive:
 	scripts/install.sh build test
@@ -49,16 +65,16 @@ fuzz: $(VENV)-test/ready
 	$(VENV)-test/bin/python tests/fuzz/run.py $(FUZZ_BUILD) $(FUZZ_FLAGS)
 
 bench: $(VENV)-bench/ready
-	scripts/install.sh build fast demo peers ompl
-	$(compile) --target snug_cli snug_shared benchmarks
+	scripts/install.sh build fast demo peers ompl mpi r fnn
+	$(compile) --target snug_cli snug_mpi snug_shared benchmarks
 	status=0; for name in $(BENCHMARKS); do \
 	    $(VENV)-bench/bin/python bench/$$name.py $(BUILD) || status=1; \
 	done; exit $$status
 
 lint: $(VENV)-lint/ready
-	scripts/install.sh build fast demo test opencl peers ompl lint
+	scripts/install.sh build fast demo test opencl peers ompl mpi r lint
 	$(formatted) | xargs clang-format --dry-run --Werror
-	shellcheck .ci/run $$(find scripts src tests -name "*.sh")
+	shellcheck -x .ci/run $$(find scripts src r/tools tests -name "*.sh")
 	$(VENV)-lint/bin/ruff check
 	$(VENV)-lint/bin/ruff format --check
 	$(VENV)-lint/bin/mypy --strict bench examples scripts tests/fuzz

@@ -10,12 +10,15 @@ packages_of() {
     test) echo libcmocka-dev libmpfr-dev g++ binutils locales ;;
     opencl) echo pocl-opencl-icd ocl-icd-opencl-dev oclgrind ;;
     peers) echo g++ libcglm-dev libnanoflann-dev ;;
+    fnn) echo r-cran-fnn ;;
     ompl) echo g++ libompl-dev libeigen3-dev ;;
+    mpi) echo libopenmpi-dev openmpi-bin ;;
+    r) echo r-base-dev r-cran-testthat r-cran-knitr r-cran-markdown r-cran-lintr r-cran-remotes qpdf ccache ;;
     python) echo python3 python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     clang) echo clang libclang-rt-dev ;;
     *)
-        echo "usage: $0 [build] [fast] [demo] [test] [opencl] [peers] [ompl] [python] [lint] [clang]" >&2
+        echo "$0: there is no group of packages called $1" >&2
         exit 2
         ;;
     esac

@@ -36,15 +36,16 @@ set(sample_cases
     reduction_around_a_tile accumulation_of_any_small_operand gather_from_any_tensor which_lists
     scatter_codes_into_any_layout scatter_moves_and_encodes any_type_times_any_type
     narrow_integers_are_exact fast_products_round_as_defined fast_products_are_within
-    search_a_vector_under_each_metric)
+    search_a_vector_under_each_metric transform_vertices_in_place)
 find_file(SNUG_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib /usr/local/lib PATH_SUFFIXES oclgrind)
 add_gpu_test(conformance_oclgrind "" ${on_opencl} --oclgrind ${SNUG_OCLGRIND} ${suite} --trials 2
-             ${sample_cases})
+             ${sample_cases} pose_rows_may_be_mapped)
 add_gpu_test(conformance_specialised SNUG_SPECIALISE=always ${on_opencl} ${suite} --trials 1
              ${sample_cases})
 list(APPEND sample_cases search_any_types search_hamming_on_bits) # too large for the two above
 add_gpu_test(conformance_without_f64 SNUG_F64=off ${on_opencl} ${suite} --trials 10 ${sample_cases})
-add_gpu_test(conformance_resident "" ${on_opencl} ${suite} --resident --trials 30 ${sample_cases})
+add_gpu_test(conformance_resident "" ${on_opencl} ${suite} --resident --trials 30 ${sample_cases}
+             pose_rows_may_be_mapped index_follows_any_changes)
 add_gpu_test(conformance_streamed SNUG_STREAMING_BYTES=4K ${on_opencl} ${suite} --trials 10
              ${sample_cases})
 

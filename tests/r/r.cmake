@@ -1,0 +1,10 @@
+# R builds the package's own C. It is compiled here too, for the warnings and for clang-tidy.
+if(PKG_CONFIG_FOUND AND NOT SNUG_SANITIZE)
+  pkg_check_modules(SNUG_R QUIET libR)
+endif()
+if(SNUG_R_FOUND)
+  file(GLOB r_sources CONFIGURE_DEPENDS r/src/*.c)
+  add_library(r_package OBJECT ${r_sources})
+  target_include_directories(r_package PRIVATE include)
+  target_include_directories(r_package SYSTEM PRIVATE ${SNUG_R_INCLUDE_DIRS})
+endif()
