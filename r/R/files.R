@@ -32,7 +32,8 @@ file_options <- function(type = NULL, header = NULL, delimiter = NULL, decimal =
 # The library's messages name options as the command line spells them.
 option_spellings <- c(
   "--no-header" = "header = FALSE", "--header" = "header = TRUE",
-  "--(delimiter|decimal) '(.)'" = "\\1 = \"\\2\"", "--(delimiter|decimal) ([,.;])" = "\\1 = \"\\2\"",
+  "--(delimiter|decimal) '(.)'" = "\\1 = \"\\2\"",
+  "--(delimiter|decimal) ([,.;])" = "\\1 = \"\\2\"",
   "--as ([a-z][0-9]+)" = "type = \"\\1\"", "--as" = "'type'",
   "--(delimiter|decimal|layout)" = "'\\1'"
 )

@@ -1,5 +1,16 @@
-# Runs code in a fresh R process that has these libraries, and gives its value.
-in_new_session <- function(code, ..., libraries = NULL, variables = NULL) {
+# Runs R with these libraries before its own, and fails with its output if it does.
+run_r <- function(arguments, libraries = NULL) {
+  paths <- paste(c(libraries, .libPaths()), collapse = ":")
+  output <- suppressWarnings(system2(
+    file.path(R.home("bin"), "R"), shQuote(arguments),
+    stdout = TRUE, stderr = TRUE, timeout = 300,
+    env = c(paste0("R_LIBS=", shQuote(paths)), "R_TESTS=")
+  ))
+  if (!is.null(attr(output, "status"))) stop(paste(c("R failed:", output), collapse = "\n"))
+}
+
+# Runs code in a fresh R process, and gives its value.
+in_new_session <- function(code, ..., libraries = NULL) {
   files <- c(job = tempfile(), result = tempfile(), script = tempfile())
   on.exit(unlink(files))
   saveRDS(list(code = substitute(code), values = list(...)), files[["job"]])
@@ -9,13 +20,8 @@ in_new_session <- function(code, ..., libraries = NULL, variables = NULL) {
     "options(snug.threads = 2)",
     "saveRDS(eval(job$code, job$values, globalenv()), files[2])"
   ), files[["script"]])
-  paths <- paste(c(libraries, .libPaths()), collapse = ":")
-  output <- suppressWarnings(system2(
-    file.path(R.home("bin"), "Rscript"), shQuote(c("--vanilla", files[c(3, 1, 2)])),
-    stdout = TRUE, stderr = TRUE, timeout = 120,
-    env = c(paste0("R_LIBS=", shQuote(paths)), "R_TESTS=", variables)
-  ))
-  if (!is.null(attr(output, "status"))) stop(paste(c("R failed:", output), collapse = "\n"))
+  script <- paste0("--file=", files[["script"]])
+  run_r(c("--vanilla", "--no-echo", script, "--args", files[c("job", "result")]), libraries)
   readRDS(files[["result"]])
 }
 

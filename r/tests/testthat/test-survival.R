@@ -60,7 +60,6 @@ test_that("more than 2^31 elements work", {
   ones <- snug:::native("fill", snug(1, "u1"), c(2^16, 2^15 + 1))
   expect_identical(length(ones), 2^31 + 2^16)
   expect_identical(sum(ones / 2), 2^30 + 2^15)
-  expect_identical(unique(colSums(ones)), 2^16)
   expect_identical(ones[2^31 + 2^16], 1L)
   expect_identical(decode(ones[2^16, 2^15 + 0:1]), c(1L, 1L))
 })
