@@ -90,7 +90,10 @@ class Binding(ctypes.Structure):
 
 
 class IndexOptions(ctypes.Structure):
-    _fields_ = [("metric", c_int), ("reserved", c_uint64 * 12)]
+    _fields_ = [("metric", c_int), ("structure", c_int), ("defaults", c_uint64 * 32)]
+
+
+STRUCTURES = ["auto", "scan", "tree", "summary"]
 
 
 class Layout(ctypes.Structure):
@@ -107,6 +110,7 @@ class DeviceInfo(ctypes.Structure):
 RESULT_TYPES: dict[str, Any] = {
     "snug_version": c_char_p,
     "snug_error": c_char_p,
+    "snug_index_bytes": c_int64,
     "snug_device_describe": POINTER(DeviceInfo),
     "snug_tensor_layout": POINTER(Layout),
     "snug_tensor_data": c_void_p,
@@ -230,10 +234,18 @@ class Snug:
         settings = byref(MatmulOptions(self._run, **options))
         self._call("matmul_into", c_double(1), a, b, c_double(0), target, settings)
 
-    def index(self, rows: Handle, metric: str) -> Handle:
-        options, pointer = IndexOptions(self._find("metric", metric)), c_void_p()
+    def index(self, rows: Handle, metric: str, structure: str = "scan") -> Handle:
+        options = IndexOptions(self._find("metric", metric), STRUCTURES.index(structure))
+        pointer = c_void_p()
         self._call("index_new", rows, byref(options), byref(pointer))
         return Handle(pointer, self._c.snug_index_release, rows)
+
+    def prepare(self, index: Handle) -> Handle:
+        self._call("index_prepare", index, byref(self._run))
+        return index
+
+    def index_bytes(self, index: Handle) -> int:
+        return int(self._c.snug_index_bytes(index))
 
     def nearest(self, index: Handle, queries: Handle, k: int) -> Neighbours:
         return self._search("index_nearest", index, queries, c_int64(k))

@@ -15,6 +15,7 @@ typedef struct {
 } snug_shard;
 
 typedef struct snug_tree snug_tree; /* cpu/tree/tree.h */
+typedef struct snug_sketches snug_sketches; /* cpu/prune/sketch.h */
 
 struct snug_search {
     int goal; /* one of the SNUG_FIND_ constants */
@@ -40,6 +41,7 @@ struct snug_search {
     bool needs_f64;       /* some value does not fit f32 until it has been centred */
 
     const snug_tree *tree; /* if set, it holds the shards' rows, and the CPU searches it instead */
+    snug_sketches *sketches; /* if set, the CPU prunes with them */
 };
 
 /* The new tensors that the public calls describe, on the device that searched. The caller releases

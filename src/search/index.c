@@ -74,7 +74,7 @@ static snug_status set_up(snug_index *index, const snug_tensor *rows,
     index->type = options->type;
     index->device = options->device;
     index->structure = options->structure;
-    if ((unsigned)index->structure > SNUG_STRUCTURE_TREE)
+    if ((unsigned)index->structure > SNUG_STRUCTURE_SUMMARY)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "there is no structure with number %d",
                          (int)index->structure);
     SNUG_TRY(snug_index_check_structure(index, index->metric.dimensions));
@@ -103,6 +103,7 @@ void snug_index_clear(snug_index *index) {
     snug_tensor_release(index->own);
     snug_free(index->removed);
     snug_index_drop_tree(index);
+    snug_index_drop_summary(index);
     *index = (snug_index){.metric = index->metric,
                           .structure = index->structure,
                           .type = index->type,
@@ -133,7 +134,7 @@ int64_t snug_index_bytes(const snug_index *index) {
     const int64_t joints = index->metric.weights ? 2 * index->metric.dimensions : 0;
     return (int64_t)sizeof *index + joints * (int64_t)sizeof(double) +
            index->shard_capacity * (int64_t)sizeof(snug_shard) + snug_tensor_bytes(index->own) +
-           index->earlier_own_bytes + index->removed_bytes + snug_index_tree_bytes(index);
+           index->earlier_own_bytes + index->removed_bytes + snug_index_tree_bytes(index) + snug_index_summary_bytes(index);
 }
 
 bool snug_index_contains(const snug_index *index, int64_t number) {

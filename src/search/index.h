@@ -26,6 +26,9 @@ struct snug_index {
     /* Searches that run at once may change these. */
     snug_tree *_Atomic tree;
     _Atomic int64_t scanning_cost;
+    snug_sketches *_Atomic sketches;
+    _Atomic int64_t unpruned_cost;
+    _Atomic int64_t judged_rows; /* how many there were when a summary was last tried */
     atomic_bool is_building;
 };
 
@@ -87,6 +90,17 @@ int64_t snug_index_tree_bytes(const snug_index *index);
  * settled run's progress from 0 to *progress. */
 snug_status snug_index_offer_tree(const snug_index *index, snug_search *search, const snug_run *run,
                                   double *progress);
+
+/* ---- summary.c. Each does for the summary what structure.c does for the tree. ---- */
+
+bool snug_summary_serves(int metric);
+snug_status snug_index_prepare_summary(snug_index *index, const snug_run *run);
+void snug_index_extend_summary(snug_index *index, int64_t first);
+void snug_index_drop_summary(snug_index *index);
+int64_t snug_index_summary_bytes(const snug_index *index);
+/* The search has its packing and its mask. */
+snug_status snug_index_offer_summary(const snug_index *index, snug_search *search,
+                                     const snug_run *run, double *progress);
 
 /* ---- request.c ---- */
 

@@ -170,7 +170,9 @@ static snug_status take_arguments(search_request *request, const snug_index *ind
     SNUG_TRY(snug_index_offer_tree(index, search, &request->run, &request->progress));
     if (index->removed_count > 0 && !search->tree) SNUG_TRY(forbid_removed(request, index));
     search->allowed = snug_tensor_data(request->allowed);
-    return search->tree ? SNUG_OK : snug_choose_packing(search);
+    if (search->tree) return SNUG_OK;
+    SNUG_TRY(snug_choose_packing(search));
+    return snug_index_offer_summary(index, search, &request->run, &request->progress);
 }
 
 /* `aim` has a goal, a k and a farthest key. After a failure, nothing is found. */

@@ -21,6 +21,10 @@ enum {
 
 snug_status snug_index_check_structure(const snug_index *index, int64_t dimensions) {
     const int metric = index->metric.metric;
+    if (index->structure == SNUG_STRUCTURE_SUMMARY && !snug_summary_serves(metric))
+        return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED,
+                         "no summary serves %s: leave the structure to snug",
+                         snug_metric_name((snug_metric)metric));
     if (index->structure != SNUG_STRUCTURE_TREE) return SNUG_OK;
     if (!snug_chart_serves(metric, 1))
         return SNUG_FAIL(SNUG_ERROR_UNSUPPORTED, "no tree serves %s: leave the structure to snug",
@@ -32,7 +36,7 @@ snug_status snug_index_check_structure(const snug_index *index, int64_t dimensio
 
 static bool wants_tree(const snug_index *index) {
     const snug_pose_metric *metric = &index->metric;
-    if (index->structure == SNUG_STRUCTURE_SCAN || index->has_device_rows ||
+    if (index->structure == SNUG_STRUCTURE_SCAN || index->structure == SNUG_STRUCTURE_SUMMARY || index->has_device_rows ||
         index->rows > SNUG_MAX_TREE_ROWS || !snug_chart_serves(metric->metric, metric->dimensions))
         return false;
     return index->structure == SNUG_STRUCTURE_TREE ||
@@ -69,7 +73,8 @@ int64_t snug_index_tree_bytes(const snug_index *index) { return snug_tree_bytes(
 snug_status snug_index_prepare(snug_index *index, const snug_run *run) {
     SNUG_NEED(index);
     if (run) SNUG_TRY(snug_run_check(run));
-    return !index->tree && wants_tree(index) ? build(index, false, run) : SNUG_OK;
+    if (!wants_tree(index)) return snug_index_prepare_summary(index, run);
+    return index->tree ? SNUG_OK : build(index, false, run);
 }
 
 /* ---- Following changes ---- */
@@ -85,6 +90,7 @@ static bool insert_from(snug_index *index, int64_t first) {
 
 void snug_index_note_added(snug_index *index, int64_t first) {
     const int64_t count = index->rows - first;
+    snug_index_extend_summary(index, first);
     if (first == 0 && count == 1 && !index->tree && wants_tree(index)) {
         build(index, true, NULL); /* if it fails, searches try again */
     } else if (index->tree) {

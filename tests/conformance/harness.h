@@ -35,7 +35,7 @@ extern const test_case type_cases[], view_cases[], element_cases[], convert_case
     threshold_cases[], search_cases[], search_example_cases[], expression_cases[], integer_cases[],
     target_cases[], reduction_cases[], reduction_limit_cases[], function_cases[],
     trigonometry_cases[], selection_cases[], matmul_cases[], fast_matmul_cases[], parse_cases[],
-    move_cases[], transform_cases[], pose_cases[], index_cases[];
+    move_cases[], transform_cases[], pose_cases[], index_cases[], pruning_cases[];
 
 typedef struct {
     snug_device *device;

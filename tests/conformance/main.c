@@ -53,7 +53,8 @@ static const test_case *const suites[] = {type_cases,
                                           move_cases,
                                           transform_cases,
                                           pose_cases,
-                                          index_cases};
+                                          index_cases,
+                                          pruning_cases};
 
 /* SNUG_ISA only caps the choice, so a machine may run a lower set than the one it names. */
 static const char *absent_instruction_set(void) {

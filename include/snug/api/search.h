@@ -33,9 +33,12 @@ int64_t snug_metric_dimensions(snug_metric metric);
 
 /* How the CPU searches. The results are the same. */
 typedef enum snug_structure {
-    SNUG_STRUCTURE_AUTO = 0, /* a tree where one helps, once the searches have paid for it */
+    SNUG_STRUCTURE_AUTO = 0, /* a tree or a summary where one helps, once searches pay for it */
     SNUG_STRUCTURE_SCAN = 1,
-    SNUG_STRUCTURE_TREE = 2 /* for poses, l2, sqeuclidean and l1, in up to 32 dimensions */
+    SNUG_STRUCTURE_TREE = 2, /* for poses, l2, sqeuclidean and l1, in up to 32 dimensions */
+    /* Lower bounds for l2, sqeuclidean, cosine and dot, even where they do not help. Rows are
+     * scanned if no summary fits in a quarter of their bytes. */
+    SNUG_STRUCTURE_SUMMARY = 3
 } snug_structure;
 
 typedef struct snug_index_options {
@@ -79,7 +82,8 @@ snug_status snug_index_reserve(snug_index *index, int64_t rows);
 snug_status snug_index_remove(snug_index *index, int64_t number);
 /* Removes every row and frees their memory. Numbers start again from 0. */
 void snug_index_clear(snug_index *index);
-/* Builds now the tree that searches would otherwise build, if any. `run` may be NULL. */
+/* Builds now the tree or the summary that searches would otherwise build, if any. `run` may be
+ * NULL. */
 snug_status snug_index_prepare(snug_index *index, const snug_run *run);
 
 /* The numbers given out, and how many of those rows have not been removed. */

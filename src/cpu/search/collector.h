@@ -9,6 +9,8 @@
 typedef struct snug_collector {
     snug_status (*offer)(struct snug_collector *collector, int64_t query, int64_t row, double key,
                          double *limit);
+    /* Undoes a query's offers, while no thread makes any. A search of every pair needs none. */
+    void (*forget)(struct snug_collector *collector, int64_t query);
 } snug_collector;
 
 /* Scans all the pairs, and takes the progress from 0 to `share`. */

@@ -32,20 +32,26 @@ static snug_status offer(snug_collector *collector, int64_t query, int64_t row, 
     return SNUG_OK;
 }
 
+static void forget(snug_collector *collector, int64_t query) {
+    const nearest_collector *nearest = (nearest_collector *)collector;
+    for (int64_t i = query * nearest->k; i < (query + 1) * nearest->k; i++) {
+        nearest->rows[i] = -1;
+        nearest->keys[i] = INFINITY;
+    }
+}
+
 snug_status snug_collect_nearest(const snug_search *search, const snug_run *run,
                                  snug_found *found) {
     const int64_t shape[] = {search->query_count, search->k};
     SNUG_TRY(snug_tensor_new(NULL, SNUG_I64, 2, shape, &found->indices));
     SNUG_TRY(snug_tensor_new(NULL, SNUG_F64, 2, shape, &found->distances));
-    nearest_collector nearest = {.collector = {offer},
+    nearest_collector nearest = {.collector = {offer, forget},
                                  .rows = snug_tensor_data(found->indices),
                                  .keys = snug_tensor_data(found->distances),
                                  .k = search->k,
                                  .fillable = snug_min(search->k, snug_search_span(search))};
-    for (int64_t i = 0; i < found->indices->count; i++) {
-        nearest.rows[i] = -1;
-        nearest.keys[i] = INFINITY;
-    }
+    for (int64_t query = 0; query < search->query_count && search->k > 0; query++)
+        forget(&nearest.collector, query);
     if (nearest.fillable == 0) return SNUG_OK;
     if (search->tree)
         return snug_seek_nearest(

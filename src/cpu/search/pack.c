@@ -22,13 +22,12 @@ void snug_packer_free(snug_packer *packer) {
     snug_free_aligned(packer->narrow_centre);
 }
 
-/* The median of three queries, which one outlier cannot move. Only differences can be centred. */
-void snug_packer_centre_on(snug_packer *packer, int64_t first_query, int64_t queries) {
+/* Only differences can be centred. */
+void snug_packer_centre_on(snug_packer *packer, const int64_t samples[3]) {
     const snug_screen *screen = packer->screen;
     const snug_search *search = screen->search;
     if (search->packing != SNUG_FLOATS || snug_sums_products(search->metric)) return;
     const int64_t dimensions = search->dimensions;
-    const int64_t samples[] = {first_query, first_query + queries / 2, first_query + queries - 1};
     snug_tile values[3];
     for (int64_t done = 0; done < dimensions; done += SNUG_TILE) {
         const int64_t count = snug_min(SNUG_TILE, dimensions - done);
@@ -186,4 +185,12 @@ snug_stream snug_pack_stream(snug_packer *packer, const snug_tensor *rows, int64
     }
     read_scales(screen, rows, raised_by(screen, rows), row, count, summaries);
     return stream;
+}
+
+void snug_stream_ask_for(snug_stream *stream, const snug_screen *screen, const snug_tensor *rows,
+                         int64_t row) {
+    const int64_t dimensions = screen->search->dimensions;
+    const uint8_t *stored = snug_codes_in_place(rows, row * dimensions, dimensions);
+    stream->upcoming = (uintptr_t)(stored ? stored : stream->rows);
+    stream->upcoming_bytes = stored ? snug_type_bits(&rows->type->info, dimensions) / 8 : 0;
 }

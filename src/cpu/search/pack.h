@@ -17,7 +17,8 @@ typedef struct {
 
 snug_status snug_packer_init(snug_packer *packer, const snug_screen *screen);
 void snug_packer_free(snug_packer *packer);
-void snug_packer_centre_on(snug_packer *packer, int64_t first_query, int64_t queries);
+/* On the median of three queries, which one outlier cannot move. */
+void snug_packer_centre_on(snug_packer *packer, const int64_t samples[3]);
 
 /* Each fills `stride` aligned words, whose padding must be zero already. */
 snug_summary snug_pack_query(snug_packer *packer, int64_t query, bool for_tiles, int32_t *words);
@@ -28,6 +29,9 @@ snug_summary snug_pack_row(snug_packer *packer, const snug_tensor *rows, int64_t
  * for them and a line more. Sets the scale and the offset of each one's summary. */
 snug_stream snug_pack_stream(snug_packer *packer, const snug_tensor *rows, int64_t row,
                              int64_t count, uint8_t *scratch, snug_summary *summaries);
+
+/* Has a stream ask for this row meanwhile, and not for those that follow its own. */
+void snug_stream_ask_for(snug_stream *stream, const snug_screen *screen, const snug_tensor *rows, int64_t row);
 
 /* Completes a summary that has its scale and offset. */
 static inline void snug_summarise(const snug_screen *screen, snug_moments codes,

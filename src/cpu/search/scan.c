@@ -60,6 +60,11 @@ void snug_scanner_free(snug_scanner *scanner) {
 
 /* ---- Queries. `query` counts within the block. ---- */
 
+static int64_t number_of(const snug_scanner *scanner, int64_t query) {
+    const int64_t *chosen = scanner->plan->chosen, place = scanner->first_query + query;
+    return chosen ? chosen[place] : place;
+}
+
 static void follow_limit(snug_scanner *scanner, int64_t query) {
     const int width = panel_width(scanner->plan);
     scanner->query_terms[query / width].limit[query % width] = snug_query_limit(
@@ -72,14 +77,8 @@ static void pack_query(snug_scanner *scanner, int64_t query) {
     const bool in_panel = scanner->plan->method == SNUG_BY_TILES;
     int32_t *words = in_panel ? scanner->row_words : scanner->query_words + query * screen->stride;
     snug_summary *summary = &scanner->query_summaries[query];
-    *summary = snug_pack_query(&scanner->packer, scanner->first_query + query, in_panel, words);
-    const snug_query_terms terms =
-        snug_query_terms_of(&screen->bound, summary, scanner->limits[query]);
-    snug_panel_terms *panel = &scanner->query_terms[query / width];
-    panel->product[lane] = terms.product;
-    panel->first[lane] = terms.first;
-    panel->second[lane] = terms.second;
-    panel->limit[lane] = terms.limit;
+    *summary = snug_pack_query(&scanner->packer, number_of(scanner, query), in_panel, words);
+    snug_set_lane(&scanner->query_terms[query / width], lane, snug_query_terms_of(&screen->bound, summary, scanner->limits[query]));
     if (!in_panel) return;
     int32_t *column = scanner->query_words + (query - lane) * screen->stride + lane;
     screen->kernels->matmul.transpose_32(words, screen->stride, 1, screen->words, column, width);
@@ -88,7 +87,7 @@ static void pack_query(snug_scanner *scanner, int64_t query) {
 static void place_query(snug_scanner *scanner, int64_t query) {
     const snug_search *search = scanner->plan->screen.search;
     double values[SNUG_MAX_AXES];
-    snug_read_f64(search->queries, (scanner->first_query + query) * search->dimensions,
+    snug_read_f64(search->queries, number_of(scanner, query) * search->dimensions,
                   search->dimensions, values);
     snug_probe_init(&scanner->probes[query], &scanner->plan->chart, search->metric, values, 0);
 }
@@ -102,7 +101,8 @@ void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64
     for (int64_t query = 0; query < queries && plan->method == SNUG_BY_CHART; query++)
         place_query(scanner, query);
     if (!is_screened(plan)) return;
-    snug_packer_centre_on(&scanner->packer, first_query, queries);
+    const int64_t samples[] = {number_of(scanner, 0), number_of(scanner, queries / 2), number_of(scanner, queries - 1)};
+    snug_packer_centre_on(&scanner->packer, samples);
     for (int64_t query = 0; query < queries; query++) pack_query(scanner, query);
 }
 
@@ -110,7 +110,7 @@ static snug_status offer(snug_scanner *scanner, int64_t query, int64_t row, doub
     const double limit = scanner->limits[query];
     if (!(key <= limit)) return SNUG_OK;
     snug_collector *collector = scanner->plan->collector;
-    SNUG_TRY(collector->offer(collector, scanner->first_query + query, row, key,
+    SNUG_TRY(collector->offer(collector, number_of(scanner, query), row, key,
                               &scanner->limits[query]));
     if (is_screened(scanner->plan) && scanner->limits[query] < limit) follow_limit(scanner, query);
     return SNUG_OK;
@@ -119,7 +119,7 @@ static snug_status offer(snug_scanner *scanner, int64_t query, int64_t row, doub
 static snug_status score(snug_scanner *scanner, int64_t query, const snug_shard *shard,
                          int64_t row) {
     return offer(scanner, query, row,
-                 snug_score(&scanner->scorer, scanner->first_query + query, shard, row));
+                 snug_score(&scanner->scorer, number_of(scanner, query), shard, row));
 }
 
 static snug_status score_survivor(snug_scanner *scanner, int64_t query, int64_t slot, double sum) {
@@ -251,6 +251,24 @@ static snug_status meet_by_stream(snug_scanner *scanner, int64_t count) {
     return SNUG_OK;
 }
 
+snug_status snug_scan_pair(snug_scanner *scanner, int64_t query, int64_t row, int64_t upcoming) {
+    const snug_screen *screen = &scanner->plan->screen;
+    const snug_shard *shard = shard_of(screen->search, row);
+    const snug_shard *later = shard_of(screen->search, upcoming);
+    snug_summary *summary = scanner->row_summaries;
+    scanner->rows[0] = (snug_listed_row){shard, row};
+    snug_stream stream = snug_pack_stream(&scanner->packer, shard->rows, row - shard->first_row, 1,
+                                          (uint8_t *)scanner->row_words, summary);
+    snug_stream_ask_for(&stream, screen, later->rows, upcoming - later->first_row);
+    double sum;
+    snug_moments moments;
+    screen->product->stream(&stream, scanner->query_words + query * screen->stride, &sum, &moments);
+    snug_summarise(screen, moments, summary);
+    const snug_query_terms terms = terms_of_lane(&scanner->query_terms[query / SNUG_MAX_TILE_QUERIES], (int)(query % SNUG_MAX_TILE_QUERIES));
+    if (!snug_survives(snug_row_terms_of(&screen->bound, summary), terms, (float)sum)) return SNUG_OK;
+    return score_survivor(scanner, query, 0, sum);
+}
+
 static snug_status meet_by_chart(snug_scanner *scanner, int64_t count) {
     if (count == 0) return SNUG_OK;
     const snug_scan_plan *plan = scanner->plan;
@@ -285,7 +303,7 @@ static snug_status scan_candidates(snug_scanner *scanner, int64_t from, int64_t 
     const snug_search *search = scanner->plan->screen.search;
     for (int64_t query = 0; query < scanner->queries; query++) {
         const int64_t *rows =
-            search->candidates + (scanner->first_query + query) * search->candidate_count;
+            search->candidates + number_of(scanner, query) * search->candidate_count;
         for (int64_t i = from; i < to; i++)
             if (rows[i] >= 0 && snug_search_allows(search, rows[i]))
                 SNUG_TRY(score(scanner, query, shard_of(search, rows[i]), rows[i]));

@@ -20,6 +20,7 @@ typedef struct {
     snug_screen screen;
     snug_collector *collector;
     snug_scan_method method;
+    const int64_t *chosen; /* if set, the queries to scan, which the scanner then numbers from 0 */
     int64_t block_queries; /* packed at once; under SNUG_BY_TILES, whole panels */
     int64_t block_rows;    /* packed at once; under SNUG_BY_TILES, whole tiles */
     snug_chart chart;      /* these two under SNUG_BY_CHART */
@@ -56,5 +57,15 @@ void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64
 
 /* Meets rows, or candidates, `from` up to `to`. Advances by one unit a pair. */
 snug_status snug_scan(snug_scanner *scanner, int64_t from, int64_t to, const snug_worker *worker);
+
+/* Under SNUG_BY_STREAM: meets one row with one query of the block, and asks for another row. */
+snug_status snug_scan_pair(snug_scanner *scanner, int64_t query, int64_t row, int64_t upcoming);
+
+static inline void snug_set_lane(snug_panel_terms *panel, int lane, snug_query_terms terms) {
+    panel->product[lane] = terms.product;
+    panel->first[lane] = terms.first;
+    panel->second[lane] = terms.second;
+    panel->limit[lane] = terms.limit;
+}
 
 #endif

@@ -36,6 +36,10 @@ static snug_status offer(snug_collector *collector, int64_t query, int64_t row, 
     return grown ? SNUG_OK : SNUG_ERROR_MEMORY;
 }
 
+static void forget(snug_collector *collector, int64_t query) {
+    ((within_collector *)collector)->by_query[query].count = 0;
+}
+
 static snug_neighbours list_of(void *context, int64_t query) {
     const snug_found *results = context;
     const int64_t *start = (int64_t *)snug_tensor_data(results->starts) + query;
@@ -68,7 +72,7 @@ static snug_status join_lists(const snug_search *search, matches *by_query, snug
 
 snug_status snug_collect_within(const snug_search *search, const snug_run *run,
                                 snug_found *results) {
-    within_collector within = {.collector = {offer},
+    within_collector within = {.collector = {offer, forget},
                                .by_query = snug_alloc(search->query_count, sizeof(matches))};
     if (!within.by_query) return SNUG_ERROR_MEMORY;
     snug_query_locks_init(&within.locks);

@@ -1,0 +1,284 @@
+#include "cpu/prune/sieve.h"
+
+#include "core/error.h"
+#include "core/memory.h"
+
+#include <string.h>
+
+enum {
+    RUN_ROWS = 48,
+    BLOCK_ROWS = 20 * RUN_ROWS,
+    LEAST_DUE = 96,
+    MOST_WAITING = 1024, /* in a list that has been thinned */
+    FAIR_TRIAL = 384,    /* rows, besides the promising ones, before a query may be given up */
+    AHEAD = 2            /* how many survivors early a row is asked for */
+};
+
+/* ---- Set-up ---- */
+
+snug_status snug_sieve_init(snug_sieve *sieve, const snug_sieve_plan *plan) {
+    *sieve = (snug_sieve){.plan = plan};
+    const int64_t queries = plan->scan.block_queries, length = plan->sketches->length;
+    const int64_t tile_bytes = plan->words * (int64_t)sizeof(int32_t);
+    const int64_t rows = BLOCK_ROWS + SNUG_MAX_TILE_ROWS;
+    SNUG_TRY(snug_scanner_init(&sieve->scanner, &plan->scan));
+    SNUG_TRY(snug_points_init(
+        &sieve->points, &plan->sketches->frame,
+        snug_min(plan->product->queries, plan->scan.screen.search->query_count), length));
+    sieve->queries = snug_alloc(queries, sizeof *sieve->queries);
+    sieve->query_terms =
+        snug_alloc_aligned(queries / plan->product->queries, sizeof *sieve->query_terms);
+    sieve->query_words = snug_alloc_aligned(queries, tile_bytes);
+    sieve->row_numbers = snug_alloc(rows, sizeof(int64_t));
+    sieve->row_terms = snug_alloc(rows, sizeof(snug_row_terms));
+    sieve->row_codes = snug_alloc_aligned(rows, length);
+    sieve->spread_rows = snug_alloc_aligned(plan->product->spread_row ? rows : 1, tile_bytes);
+    const bool allocated = sieve->queries && sieve->query_terms && sieve->query_words &&
+                           sieve->row_numbers &&
+                           sieve->row_terms && sieve->row_codes && sieve->spread_rows;
+    return allocated ? SNUG_OK : SNUG_ERROR_MEMORY;
+}
+
+void snug_sieve_free(snug_sieve *sieve) {
+    snug_scanner_free(&sieve->scanner);
+    snug_points_free(&sieve->points);
+    for (int64_t i = 0; sieve->queries && i < sieve->plan->scan.block_queries; i++)
+        snug_free(sieve->queries[i].list.at);
+    snug_free(sieve->queries);
+    snug_free_aligned(sieve->query_terms);
+    snug_free_aligned(sieve->query_words);
+    snug_free(sieve->row_numbers);
+    snug_free(sieve->row_terms);
+    snug_free_aligned(sieve->row_codes);
+    snug_free_aligned(sieve->spread_rows);
+}
+
+/* ---- Queries. `query` counts within the block. ---- */
+
+static snug_query_terms follow_limit(snug_sieve *sieve, int64_t query) {
+    const int width = sieve->plan->product->queries;
+    const snug_query_terms terms = snug_sketch_terms(
+        &sieve->plan->sketches->frame, &sieve->queries[query].sketch, sieve->scanner.limits[query]);
+    snug_set_lane(&sieve->query_terms[query / width], (int)(query % width), terms);
+    return terms;
+}
+
+static void give_up(snug_sieve *sieve, int64_t query) {
+    sieve->queries[query].is_active = false;
+    sieve->plan->given_up[sieve->scanner.first_query + query] = true;
+}
+
+static snug_status take_query(snug_sieve *sieve, int64_t query, int lane) {
+    const snug_sieve_plan *plan = sieve->plan;
+    _Alignas(SNUG_LINE_BYTES) uint8_t codes[SNUG_MAX_SKETCH] = {0}, spread[2 * SNUG_MAX_SKETCH];
+    snug_sieved_query *taken = &sieve->queries[query];
+    *taken = (snug_sieved_query){snug_sketch_query(plan->sketches, &sieve->points, lane, codes),
+                                 .list = {.at = taken->list.at, .capacity = taken->list.capacity},
+                                 .is_active = true};
+    if (plan->product->spread_query) plan->product->spread_query(codes, sizeof codes, spread);
+    snug_cpu_kernels()->matmul.transpose_32(
+        plan->product->spread_query ? spread : codes, plan->words, 1, plan->words,
+        sieve->query_words + (query - lane) * plan->words + lane, plan->product->queries);
+    if (taken->sketch.point.kind == SNUG_POINT_ORDINARY)
+        follow_limit(sieve, query);
+    else
+        give_up(sieve, query);
+    return snug_survivors_expect(&taken->list, LEAST_DUE + 2 * plan->promising);
+}
+
+snug_status snug_sieve_take_queries(snug_sieve *sieve, int64_t first_query, int64_t queries) {
+    const snug_sieve_plan *plan = sieve->plan;
+    snug_scanner_take_queries(&sieve->scanner, first_query, queries);
+    sieve->rows_seen = sieve->pairs = sieve->listed = 0;
+    for (int64_t first = 0; first < queries; first += plan->product->queries) {
+        const int lanes = (int)snug_min(plan->product->queries, queries - first);
+        for (int lane = 0; lane < lanes; lane++)
+            snug_points_read_query(&sieve->points, lane, plan->scan.screen.search->queries,
+                                   first_query + first + lane);
+        snug_points_project(&sieve->points, lanes, plan->sketches->directions);
+        for (int lane = 0; lane < lanes; lane++) SNUG_TRY(take_query(sieve, first + lane, lane));
+    }
+    return SNUG_OK;
+}
+
+/* ---- A query's list ---- */
+
+/* Meets the first `count` of the list, and strikes off them and all that no longer survive. */
+static snug_status meet_first(snug_sieve *sieve, int64_t query, int64_t count) {
+    snug_sieved_query *sieved = &sieve->queries[query];
+    const snug_survivor *list = sieved->list.at;
+    snug_query_terms terms = follow_limit(sieve, query);
+    for (int64_t i = 0; i < count; i++) {
+        if (!snug_still_survives(list[i], terms)) continue;
+        const double limit = sieve->scanner.limits[query];
+        SNUG_TRY(snug_scan_pair(&sieve->scanner, query, list[i].row,
+                                list[snug_min(i + AHEAD, count - 1)].row));
+        sieved->met++;
+        if (sieve->scanner.limits[query] < limit) terms = follow_limit(sieve, query);
+    }
+    snug_survivors_strike(&sieved->list, count, terms);
+    return SNUG_OK;
+}
+
+/* Whether meeting so many of the rows seen would cost more than scanning them. */
+static bool is_too_many(const snug_sieve *sieve, int64_t count) {
+    return (double)count > sieve->plan->affordable * (double)sieve->rows_seen;
+}
+
+static bool is_hopeless(const snug_sieve *sieve, int64_t waiting) {
+    return sieve->rows_seen >= FAIR_TRIAL + 8 * sieve->plan->promising &&
+           waiting > sieve->rows_seen / 2;
+}
+
+static snug_status thin(snug_sieve *sieve, int64_t query, bool is_last) {
+    snug_sieved_query *sieved = &sieve->queries[query];
+    const int64_t promising = sieve->plan->promising;
+    SNUG_TRY(meet_first(sieve, query, snug_survivors_put_least_first(&sieved->list, promising)));
+    const int64_t waiting = sieved->list.count;
+    const bool must_meet = is_last || waiting > MOST_WAITING + promising;
+    if ((must_meet || is_hopeless(sieve, waiting)) &&
+        is_too_many(sieve, waiting + (is_last ? 0 : sieved->met)))
+        give_up(sieve, query);
+    else if (must_meet)
+        SNUG_TRY(meet_first(sieve, query, waiting));
+    return snug_survivors_expect(&sieved->list, sieved->list.count + LEAST_DUE + 2 * promising);
+}
+
+/* ---- Rows ---- */
+
+/* Rows are taken in short runs, in a scattered order. However they were sorted, those seen so far
+ * are then a fair sample, so limits fall early and a query is not given up by mistake. */
+typedef struct {
+    int64_t from, to;
+    int64_t runs, step; /* these have no common divisor */
+    int64_t next, done;
+} row_tour;
+
+static bool are_coprime(int64_t a, int64_t b) {
+    while (b != 0) {
+        const int64_t remainder = a % b;
+        a = b, b = remainder;
+    }
+    return a == 1;
+}
+
+static row_tour tour_of(int64_t from, int64_t to) {
+    const int64_t runs = snug_max(snug_divide_up(to - from, RUN_ROWS), 1);
+    int64_t step = (int64_t)(0.618034 * (double)runs);
+    while (!are_coprime(runs, step)) step++;
+    return (row_tour){from, to, runs, step, 0, 0};
+}
+
+/* Copies the sketches of the allowed rows in the next run to the slots from `count` on. */
+static int64_t gather_run(snug_sieve *sieve, row_tour *tour, int64_t count) {
+    const snug_search *search = sieve->plan->scan.screen.search;
+    const snug_sketches *sketches = sieve->plan->sketches;
+    const int64_t start = tour->from + tour->next * RUN_ROWS;
+    const int64_t end = snug_min(start + RUN_ROWS, tour->to), length = sketches->length;
+    for (int64_t first = start, row = start; first < end; first = ++row) {
+        int64_t *numbers = sieve->row_numbers + count;
+        for (; row < end && snug_search_allows(search, row); row++) numbers[row - first] = row;
+        if (row == first) continue;
+        memcpy(sieve->row_codes + count * length, sketches->codes + first * length,
+               (row - first) * length);
+        memcpy(sieve->row_terms + count, sketches->terms + first,
+               (row - first) * sizeof(snug_row_terms));
+        count += row - first;
+    }
+    tour->next = (tour->next + tour->step) % tour->runs;
+    tour->done += end - start;
+    return count;
+}
+
+static int64_t gather_block(snug_sieve *sieve, row_tour *tour) {
+    const snug_sieve_plan *plan = sieve->plan;
+    int64_t count = 0;
+    while (tour->done < tour->to - tour->from && count + RUN_ROWS <= BLOCK_ROWS)
+        count = gather_run(sieve, tour, count);
+    if (plan->product->spread_row)
+        plan->product->spread_row(sieve->row_codes,
+                                  snug_round_up(count * plan->sketches->length, SNUG_LINE_BYTES),
+                                  (uint8_t *)sieve->spread_rows);
+    return count;
+}
+
+static uint64_t active_lanes(const snug_sieve *sieve, int64_t first_query) {
+    const int64_t width =
+        snug_min(sieve->plan->product->queries, sieve->scanner.queries - first_query);
+    uint64_t lanes = 0;
+    for (int lane = 0; lane < width; lane++)
+        lanes |= (uint64_t)sieve->queries[first_query + lane].is_active << lane;
+    return lanes;
+}
+
+/* Lists the survivors of the tile whose first row is in slot `top`, in one loop whose end is the
+ * only branch that is hard to predict. Rows past the real ones hold stale words. */
+static snug_status list_tile(snug_sieve *sieve, int64_t first_query, int64_t top, int64_t real_rows,
+                             const int32_t *sums, uint64_t *survivors, uint64_t *active) {
+    const int width = sieve->plan->product->queries;
+    const snug_panel_terms *terms = &sieve->query_terms[first_query / width];
+    uint32_t rows = 0;
+    for (int r = 0; r < real_rows; r++) rows |= (uint32_t)((survivors[r] &= *active) != 0) << r;
+    while (rows) {
+        const int r = __builtin_ctz(rows), lane = __builtin_ctzll(survivors[r]);
+        survivors[r] &= survivors[r] - 1;
+        rows ^= (uint32_t)(survivors[r] == 0) << r;
+        if (!(*active >> lane & 1)) continue;
+        const snug_row_terms row = sieve->row_terms[top + r];
+        const float sum = (float)sums[r * width + lane] * terms->product[lane];
+        snug_sieved_query *sieved = &sieve->queries[first_query + lane];
+        sieved->list.at[sieved->list.count++] =
+            (snug_survivor){row.bias + row.first * terms->first[lane] + row.product * sum,
+                            row.second, sieve->row_numbers[top + r]};
+        sieve->listed++;
+        if (sieved->list.count < sieved->list.due) continue;
+        SNUG_TRY(thin(sieve, first_query + lane, false));
+        *active ^= (uint64_t)!sieved->is_active << lane;
+    }
+    return SNUG_OK;
+}
+
+static snug_status sieve_panel(snug_sieve *sieve, int64_t first_query, int64_t seen, int64_t count) {
+    const snug_product *product = sieve->plan->product;
+    const int64_t words = sieve->plan->words;
+    const int32_t *rows = product->spread_row ? sieve->spread_rows : (int32_t *)sieve->row_codes;
+    const snug_panel_terms *terms = &sieve->query_terms[first_query / product->queries];
+    _Alignas(SNUG_LINE_BYTES) int32_t sums[SNUG_MAX_TILE_ROWS * SNUG_MAX_TILE_QUERIES];
+    uint64_t survivors[SNUG_MAX_TILE_ROWS], active = active_lanes(sieve, first_query);
+    for (int64_t top = 0; top < count && active; top += product->rows) {
+        product->tile(rows + top * words, words, sieve->query_words + first_query * words, words,
+                      sums);
+        sieve->pairs += (int64_t)product->rows * product->queries;
+        sieve->rows_seen = seen + top;
+        if (product->screen(sums, &sieve->row_terms[top], terms, survivors))
+            SNUG_TRY(list_tile(sieve, first_query, top, snug_min(product->rows, count - top), sums,
+                               survivors, &active));
+    }
+    return SNUG_OK;
+}
+
+static bool has_active_queries(const snug_sieve *sieve) {
+    for (int64_t query = 0; query < sieve->scanner.queries; query++)
+        if (sieve->queries[query].is_active) return true;
+    return false;
+}
+
+snug_status snug_sieve_rows(snug_sieve *sieve, int64_t from, int64_t to,
+                            const snug_worker *worker) {
+    const int64_t queries = sieve->scanner.queries;
+    for (row_tour tour = tour_of(from, to); tour.done < to - from && has_active_queries(sieve);) {
+        const int64_t seen = sieve->rows_seen, done = tour.done;
+        const int64_t count = gather_block(sieve, &tour);
+        for (int64_t query = 0; query < queries; query += sieve->plan->product->queries) {
+            SNUG_TRY(sieve_panel(sieve, query, seen, count));
+            SNUG_TRY(snug_advance(worker, 0));
+        }
+        sieve->rows_seen = seen + count;
+        SNUG_TRY(snug_advance(worker, (tour.done - done) * queries));
+    }
+    for (int64_t query = 0; query < queries; query++) {
+        if (sieve->queries[query].is_active) SNUG_TRY(thin(sieve, query, true));
+        SNUG_TRY(snug_advance(worker, 0));
+    }
+    return SNUG_OK;
+}
