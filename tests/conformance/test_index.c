@@ -17,6 +17,7 @@ typedef enum {
     MIXED_SIZES,
     AT_THE_SEAM, /* angles on both sides of a half turn, some of them many turns on */
     SPECKS,      /* tight clusters that lie far apart */
+    DRIVEN,      /* along lines and turning circles, where the bounds for cars are tight */
     PATTERN_COUNT
 } pattern;
 
@@ -52,10 +53,20 @@ static bool has_quaternion(const ledger *book) {
     return snug_metric_dimensions(book->settings.metric) >= 4;
 }
 
+static void drive(const ledger *book, const double *from, double *to) {
+    const double radius = book->settings.turn_radius, half = random_real(0, 0.1);
+    const double swing = half * (double)(book->rows / 25 % 3 - 1);
+    const double chord = 2 * radius * (swing == 0 ? half : sin(half));
+    to[0] = from[0] + chord * cos(from[2] + swing);
+    to[1] = from[1] + chord * sin(from[2] + swing);
+    to[2] = from[2] + 2 * swing;
+}
+
 static void random_row(const ledger *book, const double *previous, double *row) {
     const int64_t length = book->settings.dimensions;
     for (int64_t i = 0; i < length; i++)
         row[i] = random_value(book, previous ? previous + i : NULL);
+    if (book->pattern == DRIVEN && previous && length >= 3) drive(book, previous, row);
     if (has_quaternion(book) && row[length - 1] == 0) row[length - 1] = one_in(2) ? 1e-9 : -1e-9;
     const bool is_pose = book->settings.metric >= SNUG_SO3;
     if (!is_pose && book->pattern == MIXED_SIZES && one_in(30)) row[0] = one_in(2) ? NAN : INFINITY;
