@@ -12,10 +12,11 @@ from script import argument_parser, print_heading, run_script
 from timing import interleave_calls
 
 TARGET = 1.7
-CASES = {  # the type of the rows and the queries, and the metric
-    "u8": ("u8", "l2"),
-    "f32": ("f32", "l2"),
-    "l1": ("u8", "l1"),
+CASES = {  # the type of the rows and the queries, the structure, and whether to write a file
+    "u8": ("u8", "scan", True),
+    "printed": ("u8", "scan", False),
+    "f32": ("f32", "scan", True),
+    "auto": ("u8", "auto", True),
 }
 # Naming the transports spares Open MPI its search for network cards.
 MPIRUN = "mpirun --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include 127.0.0.0/8"
@@ -35,20 +36,28 @@ def on_ranks(build: Path, ranks: int) -> Command:
     return [*MPIRUN.split(), *as_root, "-n", str(ranks), build / "snug-mpi"]
 
 
-def compare(report: Report, build: Path, search: Command, rounds: int) -> None:
-    commands = {
-        "snug": [build / "snug", *search],
-        "1 rank": [*on_ranks(build, 1), *search],
-        "2 ranks": [*on_ranks(build, 2), *search],
-        "start-up": [*on_ranks(build, 2), "--version"],
+def answer(command: Command, output: Path | None) -> bytes:
+    if not output:
+        return run(command)
+    run([*command, "-o", output])
+    written = output.read_bytes()
+    output.unlink()
+    return written
+
+
+def compare(report: Report, build: Path, search: Command, output: Path | None, rounds: int) -> None:
+    calls = {
+        "snug": partial(answer, [build / "snug", *search], output),
+        "1 rank": partial(answer, [*on_ranks(build, 1), *search], output),
+        "2 ranks": partial(answer, [*on_ranks(build, 2), *search], output),
+        "start-up": partial(run, [*on_ranks(build, 2), "--version"]),
     }
-    calls = {name: partial(run, command) for name, command in commands.items()}
     timings = interleave_calls(calls, rounds)
     for name, timing in timings.items():
         report.line(name, f"{timing.median:.3f} s")
     report.ratio(timings["1 rank"].over(timings["2 ranks"]), TARGET)
-    answers = {answer for name in ("snug", "1 rank", "2 ranks") for answer in timings[name].answers}
-    report.check("every run prints the same bytes", len(answers) == 1)
+    answers = {each for name in ("snug", "1 rank", "2 ranks") for each in timings[name].answers}
+    report.check("every run gives the same bytes", len(answers) == 1)
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -58,14 +67,15 @@ def main(arguments: argparse.Namespace) -> int:
     report = Report({})
     with tempfile.TemporaryDirectory() as folder:
         for name in arguments.only:
-            type_name, metric = CASES[name]
+            type_name, structure, writes = CASES[name]
             files = [Path(folder, f"{part}.npy") for part in ("train", "t10k")]
             for file in files:
                 images = arguments.data / f"{file.stem}-images-idx3-ubyte.gz"
                 run([build / "snug", "convert", images, file, "--type", type_name])
-            report.case(f"{type_name}, {metric}: 10,000 queries among 60,000 rows, k = 10")
-            search: Command = ["knn", *files, "-k", "10", "--metric", metric, "--threads", "1"]
-            compare(report, build, search, arguments.rounds)
+            output = Path(folder, "out.safetensors") if writes else None
+            report.case(f"{type_name}, {structure}, {'to a file' if writes else 'printed'}, k = 10")
+            options = ["-k", "10", "--structure", structure, "--threads", "1"]
+            compare(report, build, ["knn", *files, *options], output, arguments.rounds)
     return report.finish()
 
 

@@ -10,7 +10,8 @@
 #include <limits.h>
 
 enum { K, RADIUS, OUTPUT };
-enum { MASK = MEASURE_END, FIRST, RERANK, CANDIDATES, RERANK_QUERIES, RERANK_METRIC, MEMORY };
+enum { MASK = MEASURE_END, FIRST, RERANK, CANDIDATES, RERANK_QUERIES, RERANK_METRIC };
+enum { STRUCTURE = RERANK_METRIC + 1, MEMORY };
 enum { CANDIDATES_PER_NEIGHBOUR = 4, FEWEST_CANDIDATES = 32 }; /* without --candidates */
 
 /* Rows, and the queries to compare with them. */
@@ -46,6 +47,7 @@ static outcome plan_stages(search *job) {
     *full = *base;
     base->words = (word_list){call->operands.words, call->operands.count - 1};
     full->words = call->options[RERANK];
+    TRY(option_structure(call, STRUCTURE, &base->structure));
     TRY(option_metric(call, RERANK_METRIC, &full->metric));
     TRY(read_measure(call, base->metric, full->metric, &job->how));
     TRY(check_measure(base));
@@ -306,6 +308,8 @@ const command knn_command = {
             [CANDIDATES] = {"candidates", "N", "how many to rescore (default: 4K, at least 32)", 0},
             [RERANK_QUERIES] = {"rerank-queries", "Q", "rescore with Q in place of QUERIES", 0},
             [RERANK_METRIC] = {"rerank-metric", "M", "rescore by M in place of --metric", 0},
+            [STRUCTURE] = {"structure", "S", "how the CPU searches: auto, scan, tree or summary",
+                           0},
             [MEMORY] = {"memory", "SIZE", "stream BASE to stay in SIZE (default: what is free)", 0},
         },
     .min_operands = 2,

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ANGLE = 1 << WEIGHT, CAR = 1 << TURN_RADIUS, JOINTS = 1 << WEIGHTS | 1 << PERIODS };
 
@@ -31,6 +32,18 @@ bool compares_poses(snug_metric metric) {
 outcome option_metric(const invocation *call, int option, snug_metric *metric) {
     const char *name = option_value(call, option);
     return name && snug_metric_find(name, metric) != SNUG_OK ? MISUSE("%s", snug_error()) : SUCCESS;
+}
+
+outcome option_structure(const invocation *call, int option, snug_structure *structure) {
+    static const char *const names[] = {"auto", "scan", "tree", "summary"}; /* as numbered */
+    const char *name = option_value(call, option);
+    if (!name) return SUCCESS;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (strcmp(name, names[i]) != 0) continue;
+        *structure = (snug_structure)i;
+        return SUCCESS;
+    }
+    return MISUSE("--structure needs auto, scan, tree or summary, not '%s'", name);
 }
 
 static outcome check_applies(const invocation *call, int option, snug_metric first,
@@ -89,15 +102,11 @@ void release_measure(const measure *done) {
     free(done->periods.values);
 }
 
-outcome new_index(const measure *how, snug_metric metric, snug_type type, int64_t dimensions,
-                  snug_index **index) {
-    snug_index_options options = {.metric = metric,
-                                  .type = type,
-                                  .dimensions = dimensions,
-                                  .has_weight = true,
-                                  .weight = how->weight,
-                                  .turn_radius = how->turn_radius};
-    if (takes(metric, PERIODS)) {
+outcome new_index(const measure *how, snug_index_options options, snug_index **index) {
+    options.has_weight = true;
+    options.weight = how->weight;
+    options.turn_radius = how->turn_radius;
+    if (takes(options.metric, PERIODS)) {
         options.weights = how->weights.values;
         options.periods = how->periods.values;
         if (options.weights) options.dimensions = how->weights.count;

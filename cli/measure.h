@@ -17,16 +17,16 @@ typedef struct measure {
     number_list weights, periods;
 } measure;
 
-/* An absent option leaves *metric as it is. */
+/* An absent option leaves the result as it is. */
 outcome option_metric(const invocation *call, int option, snug_metric *metric);
+outcome option_structure(const invocation *call, int option, snug_structure *structure);
 /* Each option must apply to the metric of the search, or to that of the reranking. */
 outcome read_measure(const invocation *call, snug_metric first, snug_metric second, measure *into);
 /* Also after a failure. */
 void release_measure(const measure *done);
 
-/* An index with no rows yet. `type` and `dimensions` are as in its options. */
-outcome new_index(const measure *how, snug_metric metric, snug_type type, int64_t dimensions,
-                  snug_index **index);
+/* An index with no rows yet. It has the settings of `how`, and the other options as given. */
+outcome new_index(const measure *how, snug_index_options options, snug_index **index);
 bool compares_poses(snug_metric metric);
 /* The tensor of a trajectory or a mesh that the metric compares, or NULL. */
 const char *usual_tensor(snug_metric metric);

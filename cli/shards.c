@@ -30,7 +30,11 @@ outcome check_rows(snug_status status, const shard_list *list, const char *word)
 }
 
 outcome new_index_for(const shard_list *list, snug_index **index) {
-    return new_index(list->how, list->metric, list->pose_type, list->dimensions, index);
+    const snug_index_options options = {.metric = list->metric,
+                                        .structure = list->structure,
+                                        .type = list->pose_type,
+                                        .dimensions = list->dimensions};
+    return new_index(list->how, options, index);
 }
 
 outcome check_measure(const shard_list *list) {

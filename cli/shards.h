@@ -20,6 +20,7 @@ typedef struct shard_list {
     word_list words;
     const measure *how;
     snug_metric metric;
+    snug_structure structure;
     int64_t allowed_bytes; /* to the whole process */
     /* From survey_shards: */
     shard *shards;

@@ -28,7 +28,9 @@ static row_range part_in(const shard *part, row_range rows) {
 static double index_bytes(const shard_list *list, const shard *part) {
     const double wide_bytes = (double)list->dimensions * sizeof(double);
     const double copies = compares_poses(list->metric) ? 3 * wide_bytes : 0; /* as it grows */
-    if (list->dimensions > MOST_TREE_DIMENSIONS) return copies + (double)part->row_bytes / 2;
+    const bool may_have_tree =
+        list->structure == SNUG_STRUCTURE_TREE || list->dimensions <= MOST_TREE_DIMENSIONS;
+    if (!may_have_tree) return copies + (double)part->row_bytes / 2;
     return copies + 2 * wide_bytes + TREE_ROW_BYTES;
 }
 

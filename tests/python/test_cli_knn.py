@@ -203,3 +203,30 @@ def test_bad_data_leaves_the_old_output(snug, tmp_path, arguments, messages):
 )
 def test_refusals_come_before_the_inputs_are_opened(snug, arguments, status, message):
     assert message in snug("knn", "a", "b", *arguments.split(), status=status).stderr
+
+
+def test_structures(snug, knn):
+    for structure in "auto", "scan", "tree":
+        assert knn(f"rows.npy queries.npy -k 7 --structure {structure}") == lines(
+            distances("l2"), 7
+        )
+    search = "knn", "rows.npy", "queries.npy", "-k", 7, "--metric", "dot", "--structure"
+    assert "no tree serves dot" in snug(*search, "tree", status=1).stderr
+    assert "auto, scan, tree or summary" in snug(*search, "heap", status=2).stderr
+
+
+def test_distances_have_the_first_of_15_16_or_17_digits_that_reads_back(snug, tmp_path):
+    random = np.random.default_rng(5)
+    edges = np.r_[2.0 ** np.arange(-12, 50), 10.0 ** np.arange(-4, 16)]
+    values = np.r_[
+        10 ** random.uniform(-4, 15, 20_000) * random.choice([-1, 1], 20_000),
+        *(random.uniform(0, 1000, 500).round(places) for places in range(16)),
+        *(random.integers(1 << 52, 1 << 53, 500) / 2**shift for shift in range(3, 12)),
+        *(np.nextafter(edges, toward) for toward in (0, edges, np.inf)),
+    ]
+    np.save(tmp_path / "values", values)
+    np.save(tmp_path / "one", np.ones(1))
+    printed = snug("knn", "one.npy", "values.npy", "-k", 1, "--metric", "dot").stdout
+    for value, line in zip(values, printed.splitlines()[1:], strict=True):
+        texts = [f"{value:.0f}", *(f"{value:.{digits}g}" for digits in (15, 16, 17))]
+        assert line.split()[3] == next(text for text in texts if float(text) == value)
