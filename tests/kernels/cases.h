@@ -12,7 +12,8 @@ extern snug_kernels portable, tested;
 
 /* These lists have nothing to say of the portable kernels, which they compare with. */
 extern const test_case conversion_kernel_cases[], operation_kernel_cases[], geometry_kernel_cases[];
-extern const test_case search_kernel_cases[], matmul_kernel_cases[], fast_kernel_cases[];
+extern const test_case search_kernel_cases[], matmul_kernel_cases[], fast_kernel_cases[],
+    piece_kernel_cases[];
 
 enum { GUARD = 0xA5 }; /* fills what a kernel must leave alone */
 

@@ -25,6 +25,7 @@ static bool check_set(const char *set) {
     run_list(set, is_present, search_kernel_cases);
     run_list(set, is_present, matmul_kernel_cases);
     run_list(set, is_present, fast_kernel_cases);
+    run_list(set, is_present, piece_kernel_cases);
     if (strcmp(set, "portable") == 0) return true;
     run_list(set, is_present, conversion_kernel_cases);
     run_list(set, is_present, operation_kernel_cases);

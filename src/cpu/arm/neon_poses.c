@@ -13,7 +13,7 @@ static inline floats lesser_floats(floats a, floats b) { return vbslq_f32(vcltq_
 static inline floats greater_floats(floats a, floats b) { return vbslq_f32(vcgtq_f32(a, b), a, b); }
 static inline floats near_roots(floats values) { return float_roots(values); }
 static inline int32_t least_lane(words lanes) { return vminvq_s32(lanes); }
-static inline floats shift_lanes_up(floats lanes) { return vextq_f32((floats){0}, lanes, 3); }
+static inline words shift_lanes_up(words lanes) { return vextq_s32((words){0}, lanes, 3); }
 
 static inline floats load_grid_codes(const uint16_t *codes) {
     return vcvtq_f32_u32(vmovl_u16(vld1_u16(codes)));

@@ -34,7 +34,7 @@ SNUG_SPECIALISE void round_loop(weight_format format, const float *values, int64
         rounded->total = (float)total;
         for (int64_t part = 0, word = 0; part < part_count(format); part++) {
             words start = {0};
-#pragma GCC unroll 8
+            SNUG_UNROLL_TILE
             for (int64_t i = 0; i < part_words(format); i++, word++)
                 start = code_step(format, start, zeros, negated + 4 * word);
             rounded->starts[part] = start[0];
@@ -50,18 +50,18 @@ SNUG_SPECIALISE void add_part(weight_format format, int64_t part, const weight_g
                               int64_t bands, const snug_rounded_group *columns, int64_t count,
                               floats *sums) {
     words dots[SNUG_FAST_TILE_COLUMNS * PANEL_BANDS];
-#pragma GCC unroll 12
+    SNUG_UNROLL_TILE
     for (int64_t i = 0; i < count * bands; i++)
         dots[i] = repeat_word(columns[i / bands].starts[part]);
-#pragma GCC unroll 8
+    SNUG_UNROLL_TILE
     for (int64_t done = 0; done < part_words(format); done++) {
         const int64_t word = part * part_words(format) + done;
-#pragma GCC unroll 12
+        SNUG_UNROLL_TILE
         for (int64_t i = 0; i < count * bands; i++)
             dots[i] = code_step(format, dots[i], weights[i % bands].codes[word],
                                 columns[i / bands].multiples + 4 * word);
     }
-#pragma GCC unroll 12
+    SNUG_UNROLL_TILE
     for (int64_t i = 0; i < count * bands; i++) {
         const weight_group *band = &weights[i % bands];
         const snug_rounded_group *column = &columns[i / bands];
@@ -91,7 +91,7 @@ SNUG_SPECIALISE void stream_loop(weight_format format, const snug_fast_band *ban
         for (int g = 0; g < format.groups; g++, columns += count)
             add_group(format, &groups[g], 1, columns, count, running);
     }
-#pragma GCC unroll 4
+    SNUG_UNROLL_TILE
     for (int64_t c = 0; c < count; c++) store_words(sums + c * step, (words)running[c]);
 }
 
@@ -125,7 +125,7 @@ SNUG_SPECIALISE void tile_loop(weight_format format, const weight_group *panel,
                                int64_t step) {
     enum { COLUMNS = SNUG_FAST_TILE_COLUMNS, SUMS = COLUMNS * PANEL_BANDS };
     floats running[SUMS];
-#pragma GCC unroll 12
+    SNUG_UNROLL_TILE
     for (int64_t i = 0; i < SUMS; i++) {
         running[i] = (floats){0};
         __builtin_prefetch(sums + i / PANEL_BANDS * step + i % PANEL_BANDS * LANES);
@@ -136,7 +136,7 @@ SNUG_SPECIALISE void tile_loop(weight_format format, const weight_group *panel,
             prefetch_ahead((const uint8_t *)columns + line);
         add_group(format, panel, PANEL_BANDS, columns, COLUMNS, running);
     }
-#pragma GCC unroll 12
+    SNUG_UNROLL_TILE
     for (int64_t i = 0; i < SUMS; i++) {
         float *sum = sums + i / PANEL_BANDS * step + i % PANEL_BANDS * LANES;
         store_words(sum, (words)(load_floats(sum) + running[i]));

@@ -20,4 +20,14 @@
 #include <math.h>
 #include <string.h>
 
+/* Before a loop over a tile, whose size is a constant once it is specialised. Given a number, Clang
+ * would unroll sooner than that, and leave a smaller tile's loop rolled and its sums in memory. */
+#if defined(SNUG_SANITIZED)
+#define SNUG_UNROLL_TILE
+#elif defined(__clang__)
+#define SNUG_UNROLL_TILE _Pragma("clang loop unroll(full)")
+#else
+#define SNUG_UNROLL_TILE _Pragma("GCC unroll 24")
+#endif
+
 #endif

@@ -25,10 +25,10 @@ typedef struct {
 /* A row's word is repeated across a vector of queries, so rows need no rearranging. */
 SNUG_SPECIALISE void tile_step(recipe how, int64_t tile_rows, int64_t vectors, const int32_t *rows,
                                int64_t row_stride, const int32_t *panel, words *partial) {
-#pragma GCC unroll 8
+    SNUG_UNROLL_TILE
     for (int64_t r = 0; r < tile_rows; r++) {
         const words row = repeat_unit(how.wide, rows + r * row_stride);
-#pragma GCC unroll 3
+        SNUG_UNROLL_TILE
         for (int64_t v = 0; v < vectors; v++)
             partial[r * vectors + v] =
                 how.step(partial[r * vectors + v], row, load_words(panel + v * LANES));
@@ -50,7 +50,7 @@ SNUG_SPECIALISE void tile_stretch(recipe how, int64_t tile_rows, int64_t vectors
                                   const int32_t *rows, int64_t row_stride, const int32_t *panel,
                                   int64_t count, int32_t *sums) {
     words partial[SNUG_MAX_TILE_ROWS * MAX_TILE_VECTORS];
-#pragma GCC unroll 24
+    SNUG_UNROLL_TILE
     for (int i = 0; i < tile_rows * vectors; i++)
         partial[i] = !how.raises_queries ? (words){0}
                      : i % vectors       ? partial[i - 1]
@@ -59,7 +59,7 @@ SNUG_SPECIALISE void tile_stretch(recipe how, int64_t tile_rows, int64_t vectors
     for (int64_t word = 1; word < count; word++)
         tile_step(how, tile_rows, vectors, rows + (word << how.wide), row_stride,
                   panel + word * vectors * LANES, partial);
-#pragma GCC unroll 24
+    SNUG_UNROLL_TILE
     for (int i = 0; i < tile_rows * vectors; i++, sums += LANES) {
         if (how.widen) partial[i] = load_words(sums) + how.widen(partial[i]);
         store_words(sums, partial[i]);
