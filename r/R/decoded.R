@@ -27,7 +27,6 @@ lengths.snugArray <- function(x, use.names = TRUE) lengths(as_base(x), use.names
 is.unsorted.snugArray <- function(x, ...) is.unsorted(as_base(x), ...)
 as.table.snugArray <- function(x, ...) as.table(as_base(x), ...)
 isSymmetric.snugArray <- function(object, ...) isSymmetric(as_base(object), ...)
-toString.snugArray <- function(x, ...) toString(as_base(x), ...)
 
 rowsum.snugArray <- function(x, group, reorder = TRUE, ...) {
   rowsum(as_base(x), as_base(group), reorder, ...)

@@ -3,12 +3,6 @@
 
 #include <math.h>
 
-static test_path write_text(const char *name, const char *text) {
-    blob contents = {0};
-    put_text(&contents, text);
-    return write_blob(name, &contents);
-}
-
 static void assert_matrix(const snug_file *file, int64_t rows, int64_t columns,
                           const double *expected) {
     snug_tensor *tensor;
