@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(snug VERSION 0.1.0 LANGUAGES C)
+project(snug VERSION 1.0.0 LANGUAGES C)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(top_level ON)

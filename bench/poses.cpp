@@ -72,7 +72,8 @@ template <typename Real> class Snug : public Contender {
     }
     void query(int64_t row, int64_t *nearest) override {
         double distances[K];
-        check(snug_index_nearest_one(index, table.row(row), K, nullptr, nearest, distances, nullptr));
+        check(
+            snug_index_nearest_one(index, table.row(row), K, nullptr, nearest, distances, nullptr));
     }
     int64_t bytes() const override { return snug_index_bytes(index); }
 };
@@ -101,8 +102,9 @@ template <template <typename> class Structure> class Ompl : public Contender {
             for (unsigned i = 0; i < table.dimensions; i++)
                 *space->getValueAddressAtIndex(motions.back().state, i) = table.row(row)[i];
         }
-        structure.setDistanceFunction(
-            [this](const Motion *a, const Motion *b) { return space->distance(a->state, b->state); });
+        structure.setDistanceFunction([this](const Motion *a, const Motion *b) {
+            return space->distance(a->state, b->state);
+        });
     }
     ~Ompl() override {
         for (const Motion &motion : motions) space->freeState(motion.state);
@@ -110,7 +112,8 @@ template <template <typename> class Structure> class Ompl : public Contender {
     void insert(int64_t row) override { structure.add(&motions[row]); }
     void query(int64_t row, int64_t *nearest) override {
         structure.nearestK(&motions[row], K, found);
-        for (size_t i = 0; i < K; i++) nearest[i] = i < found.size() ? found[i] - motions.data() : -1;
+        for (size_t i = 0; i < K; i++)
+            nearest[i] = i < found.size() ? found[i] - motions.data() : -1;
     }
 };
 

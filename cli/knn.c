@@ -161,8 +161,8 @@ static outcome load_mask(search *job) {
     const char *word = option_value(job->call, MASK);
     if (!word) return SUCCESS;
     invocation as_table = for_every_rank(job);
-    as_table.reading.layout = SNUG_NO_TRAJECTORY;
-    if (job->call->reading.layout) as_table.reading.type = SNUG_NO_TYPE;
+    as_table.reading.trajectory = SNUG_NO_TRAJECTORY;
+    if (job->call->reading.trajectory) as_table.reading.type = SNUG_NO_TYPE;
     snug_tensor *mask = NULL;
     outcome result = load_tensor(word, &as_table, &mask);
     if (result == SUCCESS) result = flatten_mask(mask, job->base.rows.row_count, &job->mask);
@@ -175,7 +175,7 @@ static outcome load_rerank_queries(search *job, const char *first_word) {
     if (word) return load_queries(job, word, &job->full);
     const bool has_own_metric = job->full.rows.metric != job->base.rows.metric;
     /* Another metric may compare other columns of a trajectory. */
-    if (has_own_metric && job->call->reading.layout)
+    if (has_own_metric && job->call->reading.trajectory)
         return load_queries(job, first_word, &job->full);
     job->full.queries = snug_tensor_retain(job->base.queries);
     return has_own_metric ? check_queries(&job->full, first_word) : SUCCESS;

@@ -266,7 +266,7 @@ static outcome choose_reading(const word_list *options, snug_open_options *readi
     const char *delimiter = last_word(&options[DELIMITER]);
     if (type) TRY(parse_type(type, &reading->type));
     const char *layout = last_word(&options[LAYOUT]);
-    if (layout && snug_trajectory_find(layout, &reading->layout) != SNUG_OK) {
+    if (layout && snug_trajectory_find(layout, &reading->trajectory) != SNUG_OK) {
         return MISUSE("%s", snug_error());
     }
     if (delimiter) TRY(parse_delimiter(delimiter, &reading->delimiter));

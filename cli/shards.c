@@ -22,7 +22,7 @@ void warn_of_codes(const shard_list *list, const snug_tensor *input, const char 
 outcome check_rows(snug_status status, const shard_list *list, const char *word) {
     const outcome result = check(status, word);
     const bool is_text = is_table(word) || has_extension(word, ".txt");
-    if (status == SNUG_ERROR_SHAPE && is_text && !list->call->reading.layout &&
+    if (status == SNUG_ERROR_SHAPE && is_text && !list->call->reading.trajectory &&
         snug_metric_dimensions(list->metric) > 0) {
         say("if it is a trajectory, add --layout tum, kitti or euroc");
     }
@@ -93,7 +93,7 @@ static outcome load_shard(const shard_list *list, int position, bool is_quiet) {
     snug_tensor **tensor = &list->shards[position].tensor;
     invocation call = *list->call;
     call.is_quiet = is_quiet;
-    call.reading.defers_checks = true;
+    call.reading.defer_checks = true;
     TRY(load_usual_tensor(word, usual_tensor(list->metric), &call, tensor));
     if (!is_quiet) warn_of_codes(list, *tensor, word);
     TRY(check(decode_if_uncuttable(tensor), word));

@@ -32,7 +32,7 @@ static snug_index *index_trajectory(const char *path, const char *layout) {
     snug_file *file;
     snug_tensor *poses;
     snug_index *index;
-    check(snug_trajectory_find(layout, &options.layout));
+    check(snug_trajectory_find(layout, &options.trajectory));
     check(snug_file_open(path, &options, &file));
     check(snug_file_tensor(file, "pose", &poses));
     check(snug_index_new(poses, &(snug_index_options){.metric = SNUG_SE3}, &index));

@@ -55,7 +55,7 @@ static void pack(snug_device *device, const std::vector<uint8_t> &values, headin
     snug_convert_options options = {};
     options.run.device = device;
     check(snug_tensor_wrap_const(values.data(), SNUG_U8, 1, &COUNT, &source));
-    check(snug_copy(source, target, &options));
+    check(snug_convert_into(source, target, &options));
     snug_tensor_release(source);
     snug_tensor_release(target);
 }

@@ -7,6 +7,9 @@
  *   alive whatever it needs, so handles can be released in any order.
  * - An options pointer may be NULL, and a zeroed struct is the default. Fields named `reserved`
  *   must stay zero: later versions put new fields there.
+ * - A struct that snug hands out by pointer, such as a snug_entry, may grow at its end.
+ * - A call that computes gives a new tensor, and its `_into` form stores in the caller's.
+ * - Sizes and positions are int64_t. Positions and axes count from 0.
  * - Calls that only read may share handles between threads. */
 #ifndef SNUG_SNUG_H
 #define SNUG_SNUG_H
@@ -22,7 +25,10 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
-#define SNUG_VERSION "0.1.0"
+#define SNUG_VERSION "1.0.0"
+#define SNUG_VERSION_MAJOR 1
+#define SNUG_VERSION_MINOR 0
+#define SNUG_VERSION_PATCH 0
 #define SNUG_MAX_RANK 16
 /* In place of an axis: all the elements, in row-major order. */
 #define SNUG_ALL_AXES 0x7FFF

@@ -54,8 +54,8 @@ static node *widen_and_assign(node *x, const place *where, node *value, traits k
     const node *spread = node_spread(value, where->part);
     snug_tensor *wide = new_plain_tensor(x->device, known, x->shape);
     snug_tensor *part = new_plain_tensor(x->device, known, spread->shape);
-    CHECK(snug_copy(x->tensor, wide, &options));
-    CHECK(snug_copy(spread->tensor, part, &options));
+    CHECK(snug_convert_into(x->tensor, wide, &options));
+    CHECK(snug_convert_into(spread->tensor, part, &options));
     put_codes(wide, where, part);
     return node_stored(wide, known);
 }

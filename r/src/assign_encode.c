@@ -91,7 +91,7 @@ const snug_tensor *try_to_encode(const snug_tensor *model, shape extent, const s
     snug_report report = {0};
     const snug_convert_options options = {run_on(device_of(model)), holds_all ? NULL : &report,
                                           .allow_partial = true};
-    const snug_status status = snug_copy(values, stored, &options);
+    const snug_status status = snug_convert_into(values, stored, &options);
     if (status == SNUG_ERROR_VALUE || status == SNUG_ERROR_UNSUPPORTED) return NULL;
     should_retry(status, 1);
     if (holds_all) return stored;

@@ -54,7 +54,7 @@ node *node_of_base(SEXP value, snug_device *device, snug_type compute, bool keep
     if (known.mode == REALSXP || !keep_integers || compute == SNUG_F64) known.compute = compute;
     const snug_tensor *source = borrow(value, known.may_be_na);
     snug_tensor *copy = new_tensor(NULL, known.compute, shape_of(value), false);
-    CHECK(snug_copy(source, copy, &(snug_convert_options){.run = run_on(NULL)}));
+    CHECK(snug_convert_into(source, copy, &(snug_convert_options){.run = run_on(NULL)}));
     return node_move(node_stored(copy, known), device);
 }
 
@@ -84,7 +84,7 @@ SEXP base_of_node(node *x) {
     } else {
         const snug_convert_options options = {.run = run_on(NULL), .allow_partial = true};
         const snug_tensor *codes = node_move(x, NULL)->tensor;
-        CHECK(snug_copy(codes, target, &options));
+        CHECK(snug_convert_into(codes, target, &options));
     }
     UNPROTECT(1);
     return result;

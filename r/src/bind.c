@@ -102,7 +102,7 @@ static const snug_tensor *join_plainly(const joining *job) {
         snug_tensor *room;
         CHECK(snug_slice(joined, job->axis, start, size, 1, &room));
         keep_tensor(room);
-        CHECK(snug_copy(job->tensors[i], room, &options));
+        CHECK(snug_convert_into(job->tensors[i], room, &options));
         start += size;
     }
     return joined;

@@ -30,7 +30,7 @@ static const snug_file *open_file(SEXP path, SEXP given) {
     if (!Rf_isNull(header))
         options.header = flag_argument(header, "header") ? SNUG_HEADER_YES : SNUG_HEADER_NO;
     if (!Rf_isNull(layout))
-        CHECK(snug_trajectory_find(string_argument(layout, "layout"), &options.layout));
+        CHECK(snug_trajectory_find(string_argument(layout, "layout"), &options.trajectory));
     snug_file *file;
     CHECK(snug_file_open(path_argument(path), &options, &file));
     return keep(file, release_file);

@@ -47,7 +47,7 @@ static snug_tensor *convert(packing *job, SEXP value) {
     } else {
         const snug_tensor *source = is_snug(value) ? node_of(value)->tensor : borrow_base(value);
         const snug_convert_options options = {run, &job->report, .allow_partial = true};
-        check_packed(snug_copy(source, target, &options), job);
+        check_packed(snug_convert_into(source, target, &options), job);
     }
     return target;
 }
@@ -140,7 +140,7 @@ static SEXP fill(SEXP object, SEXP dim) {
     const snug_tensor *value = node_force(x);
     snug_tensor *target =
         new_tensor(x->device, node_type(x), extent, snug_tensor_mapping(value) != NULL);
-    CHECK(snug_copy(value, target, &(snug_convert_options){.run = run_on(x->device)}));
+    CHECK(snug_convert_into(value, target, &(snug_convert_options){.run = run_on(x->device)}));
     return new_object(node_stored(target, x->traits), object, R_NilValue);
 }
 

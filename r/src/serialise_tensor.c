@@ -71,7 +71,7 @@ static SEXP save_bytes(const snug_tensor *codes) {
         keep_tensor(on_host);
         CHECK(snug_tensor_wrap(RAW(bytes), layout->type, layout->rank, layout->shape, &target));
         keep_tensor(target);
-        CHECK(snug_copy(on_host, target, &(snug_convert_options){.run = run_on(NULL)}));
+        CHECK(snug_convert_into(on_host, target, &(snug_convert_options){.run = run_on(NULL)}));
     }
     UNPROTECT(1);
     return bytes;

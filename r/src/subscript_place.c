@@ -157,7 +157,7 @@ place place_as_points(const place *where, snug_device *device) {
         snug_tensor *found;
         CHECK(snug_which(where->mask, &options, &found));
         keep_tensor(found);
-        CHECK(snug_copy(found, points.list, &options));
+        CHECK(snug_convert_into(found, points.list, &options));
         return place_by_points(where->whole, points);
     }
     const int64_t *outer = snug_tensor_data(listed(where->along[0]).list);

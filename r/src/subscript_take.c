@@ -191,7 +191,7 @@ static void put_axes(snug_tensor *target, const place *where, const snug_tensor 
     } else if (outer || inner) {
         scatter(part, outer ? 0 : 1, outer ? outer : inner, target);
     } else {
-        CHECK(snug_copy(part, target, &options));
+        CHECK(snug_convert_into(part, target, &options));
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     int64_t first_row, row_count;
 } snug_shard;
 
-typedef struct snug_tree snug_tree; /* cpu/tree/tree.h */
+typedef struct snug_tree snug_tree;         /* cpu/tree/tree.h */
 typedef struct snug_sketches snug_sketches; /* cpu/prune/sketch.h */
 
 struct snug_search {

@@ -132,7 +132,7 @@ static snug_status convert_piece(snug_conversion *self, const snug_tensor *sourc
     snug_convert_options options = convert_options(self);
     options.report = report_of(self->member) ? &report : NULL;
     options.allow_partial = true;
-    SNUG_TRY(snug_copy(source, target, &options));
+    SNUG_TRY(snug_convert_into(source, target, &options));
     self->clipped += report.clipped;
     return options.report ? snug_variety_watch(&self->output, target) : SNUG_OK;
 }

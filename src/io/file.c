@@ -181,8 +181,9 @@ static snug_status check_options(const snug_open_options *options) {
     if (options->type != SNUG_NO_TYPE) SNUG_TRY(snug_type_check(options->type));
     if ((unsigned)options->header > SNUG_HEADER_NO)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%d is not a snug_header", (int)options->header);
-    if ((unsigned)options->layout > SNUG_EUROC)
-        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%d is not a snug_trajectory", (int)options->layout);
+    if ((unsigned)options->trajectory > SNUG_EUROC)
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%d is not a snug_trajectory",
+                         (int)options->trajectory);
     if (options->decimal != '\0' && options->decimal != '.' && options->decimal != ',')
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "the decimal mark must be a point or a comma");
     return SNUG_OK;

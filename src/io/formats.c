@@ -87,7 +87,7 @@ snug_status snug_format_to_read(const snug_file *file, snug_bytes start,
     if (start.size == 0) return SNUG_FAIL(SNUG_ERROR_FORMAT, "the file is empty");
     static const snug_format trajectory = {"trajectory", .read = snug_trajectory_read};
     *format = find_to_read(file->path, start);
-    if (file->options.layout && (!*format || (*format)->is_table)) *format = &trajectory;
+    if (file->options.trajectory && (!*format || (*format)->is_table)) *format = &trajectory;
     if (*format) return check_built_in(*format);
 
     snug_set_error("not a format that snug reads:");

@@ -28,7 +28,7 @@ static snug_status copy_codes(const snug_packer *packer, const snug_box *box, sn
     SNUG_TRY(snug_codes(packer->tensor, &codes));
     snug_status status = snug_box_view(codes, box, &source);
     if (status == SNUG_OK) status = snug_move(source, NULL, &on_host);
-    if (status == SNUG_OK) status = snug_copy(on_host, target, &options);
+    if (status == SNUG_OK) status = snug_convert_into(on_host, target, &options);
     snug_tensor_release(on_host);
     snug_tensor_release(source);
     snug_tensor_release(codes);

@@ -143,12 +143,12 @@ static const layout_rules layouts[] = {
           {"accelerometer_bias", NULL, 13, 1, {3}}}},
 };
 
-snug_status snug_trajectory_find(const char *name, snug_trajectory *layout) {
+snug_status snug_trajectory_find(const char *name, snug_trajectory *trajectory) {
     SNUG_NEED(name);
-    SNUG_NEED(layout);
+    SNUG_NEED(trajectory);
     for (size_t i = SNUG_TUM; i < SNUG_COUNT_OF(layouts); i++) {
         if (strcmp(name, layouts[i].name) != 0) continue;
-        *layout = (snug_trajectory)i;
+        *trajectory = (snug_trajectory)i;
         return SNUG_OK;
     }
     return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "'%s' is not a layout: they are tum, kitti and euroc",
@@ -325,7 +325,7 @@ static snug_status read_and_list(reader *self) {
 
 snug_status snug_trajectory_read(snug_file *file) {
     const snug_open_options *options = &file->options;
-    reader self = {.file = file, .rules = &layouts[options->layout], .decimal = '.'};
+    reader self = {.file = file, .rules = &layouts[options->trajectory], .decimal = '.'};
     self.delimiter = self.rules->delimiter;
     if (options->delimiter) self.delimiter = options->delimiter;
     if (options->decimal) self.decimal = options->decimal;

@@ -25,7 +25,7 @@ static snug_status check_row(const snug_buffer *buffer, int64_t row) {
 static snug_status check_rows(const snug_file *file, int64_t row_bytes) {
     const snug_bytes bytes = snug_bytes_of(file->buffer);
     file->buffer->record_bytes = row_bytes;
-    if (file->options.defers_checks && file->buffer->is_file && bytes.size % row_bytes == 0) {
+    if (file->options.defer_checks && file->buffer->is_file && bytes.size % row_bytes == 0) {
         file->buffer->check_record = check_row;
         return SNUG_OK;
     }

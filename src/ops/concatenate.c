@@ -89,7 +89,7 @@ static snug_status store_part(const snug_tensor *part, bool as_codes, snug_tenso
     snug_tensor *place, *codes = NULL;
     SNUG_TRY(snug_slice(joined, axis, start, part->layout.shape[axis], 1, &place));
     snug_status status = as_codes ? snug_codes(part, &codes) : SNUG_OK;
-    if (status == SNUG_OK) status = snug_copy(as_codes ? codes : part, place, options);
+    if (status == SNUG_OK) status = snug_convert_into(as_codes ? codes : part, place, options);
     snug_tensor_release(place);
     snug_tensor_release(codes);
     return status;

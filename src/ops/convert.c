@@ -168,8 +168,8 @@ static snug_status copy_lined_up(const snug_tensor *source, const snug_tensor *t
     return snug_store_whole(copy_pass, &copy, may_fail && !options->allow_partial, &options->run);
 }
 
-snug_status snug_copy(const snug_tensor *source, snug_tensor *target,
-                      const snug_convert_options *options) {
+snug_status snug_convert_into(const snug_tensor *source, snug_tensor *target,
+                              const snug_convert_options *options) {
     SNUG_NEED(source);
     SNUG_NEED(target);
     snug_convert_options chosen;

@@ -103,7 +103,7 @@ static snug_status set_on_gpu(const snug_tensor *element, snug_type type, void *
     if (status == SNUG_OK) status = set_at(here, 0, type, value);
     if (status == SNUG_OK) status = snug_codes(here, &code);
     if (status == SNUG_OK) status = snug_codes(element, &place);
-    if (status == SNUG_OK) status = snug_copy(code, place, NULL);
+    if (status == SNUG_OK) status = snug_convert_into(code, place, NULL);
     snug_tensor_release(here);
     snug_tensor_release(code);
     snug_tensor_release(place);

@@ -229,7 +229,7 @@ static snug_status multiply_through_floats(product *job) {
     SNUG_TRY(snug_convert(blocks, type, &options, &floats));
     job->target = snug_tensor_retain(floats);
     snug_status status = multiply(job, false);
-    if (status == SNUG_OK) status = snug_copy(floats, blocks, &options);
+    if (status == SNUG_OK) status = snug_convert_into(floats, blocks, &options);
     job->clipped = report.clipped;
     snug_tensor_release(floats);
     snug_tensor_release(blocks);

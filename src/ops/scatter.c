@@ -85,7 +85,7 @@ static snug_status encode_into(scattering *job, snug_tensor *codes, const snug_r
     options.run = *run;
     options.report = options.report ? &report : NULL;
     options.allow_partial = true;
-    const snug_status status = snug_copy(job->source, encoded, &options);
+    const snug_status status = snug_convert_into(job->source, encoded, &options);
     snug_tensor_release(encoded);
     job->clipped = report.clipped;
     snug_tensor *next;

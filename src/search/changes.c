@@ -42,7 +42,7 @@ static snug_status copy_rows(const snug_tensor *source, int64_t count, snug_tens
     snug_tensor *from = NULL, *to = NULL;
     snug_status status = snug_slice(source, 0, 0, count, 1, &from);
     if (status == SNUG_OK) status = snug_slice(target, 0, first, count, 1, &to);
-    if (status == SNUG_OK) status = snug_copy(from, to, &options);
+    if (status == SNUG_OK) status = snug_convert_into(from, to, &options);
     snug_tensor_release(from);
     snug_tensor_release(to);
     return status;

@@ -134,7 +134,8 @@ int64_t snug_index_bytes(const snug_index *index) {
     const int64_t joints = index->metric.weights ? 2 * index->metric.dimensions : 0;
     return (int64_t)sizeof *index + joints * (int64_t)sizeof(double) +
            index->shard_capacity * (int64_t)sizeof(snug_shard) + snug_tensor_bytes(index->own) +
-           index->earlier_own_bytes + index->removed_bytes + snug_index_tree_bytes(index) + snug_index_summary_bytes(index);
+           index->earlier_own_bytes + index->removed_bytes + snug_index_tree_bytes(index) +
+           snug_index_summary_bytes(index);
 }
 
 bool snug_index_contains(const snug_index *index, int64_t number) {

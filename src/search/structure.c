@@ -36,8 +36,9 @@ snug_status snug_index_check_structure(const snug_index *index, int64_t dimensio
 
 static bool wants_tree(const snug_index *index) {
     const snug_pose_metric *metric = &index->metric;
-    if (index->structure == SNUG_STRUCTURE_SCAN || index->structure == SNUG_STRUCTURE_SUMMARY || index->has_device_rows ||
-        index->rows > SNUG_MAX_TREE_ROWS || !snug_chart_serves(metric->metric, metric->dimensions))
+    if (index->structure == SNUG_STRUCTURE_SCAN || index->structure == SNUG_STRUCTURE_SUMMARY ||
+        index->has_device_rows || index->rows > SNUG_MAX_TREE_ROWS ||
+        !snug_chart_serves(metric->metric, metric->dimensions))
         return false;
     return index->structure == SNUG_STRUCTURE_TREE ||
            metric->dimensions <=

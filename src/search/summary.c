@@ -80,9 +80,8 @@ void snug_index_extend_summary(snug_index *index, int64_t first) {
 /* ---- Searching ---- */
 
 static bool suits_summary(const snug_search *search, const snug_run *run) {
-    return run->device == &snug_host && search->packing != SNUG_UNPACKED &&
-           search->row_count > 0 && !snug_search_wants_all(search) &&
-           (search->goal != SNUG_FIND_NEAREST || search->k > 0);
+    return run->device == &snug_host && search->packing != SNUG_UNPACKED && search->row_count > 0 &&
+           !snug_search_wants_all(search) && (search->goal != SNUG_FIND_NEAREST || search->k > 0);
 }
 
 /* Counts this search too, so one large batch is enough. */

@@ -102,7 +102,7 @@ const void *host_data(const snug_tensor *tensor) { return snug_tensor_data(on_ho
 void send_changes(void) {
     for (const mirror *each = latest; each; each = each->earlier) {
         if (memcmp(each->bytes, each->agreed, each->count) == 0) continue;
-        CALL(snug_copy(each->host, each->device, NULL));
+        CALL(snug_convert_into(each->host, each->device, NULL));
         memcpy(each->agreed, each->bytes, each->count);
     }
 }

@@ -48,7 +48,7 @@ static void blocks_decode_into_any_type_and_layout(void) {
     const uint8_t *before = snapshot(&target);
     snug_report report = {0};
     const snug_convert_options options = {.run = test_run(), .report = &report};
-    OK(snug_copy(source.tensor, target.tensor, &options));
+    OK(snug_convert_into(source.tensor, target.tensor, &options));
     check_converted(values_of(&source), &target, &options);
     check_guards(&target, before);
 }
@@ -129,7 +129,7 @@ static void check_encodes(const sample *source, const sample *target) {
     const exact *values = values_of(source);
     const uint8_t *before = snapshot(target);
     const snug_convert_options options = {.run = test_run(), .allow_partial = one_in(2)};
-    OK(snug_copy(source->tensor, target->tensor, &options));
+    OK(snug_convert_into(source->tensor, target->tensor, &options));
     check_blocks(target, values);
     check_guards(target, before);
 }
@@ -212,7 +212,7 @@ static void blocks_keep_their_bytes_in_a_copy(void) {
     describe("target", &target);
     const uint8_t *before = snapshot(&target);
     const snug_convert_options options = {.run = test_run()};
-    OK(snug_copy(source.tensor, target.tensor, &options));
+    OK(snug_convert_into(source.tensor, target.tensor, &options));
     check_same_blocks(&source, &target);
     check_guards(&target, before);
     if (source.layout.block_axis != source.layout.rank - 1) return;
@@ -226,7 +226,7 @@ static void blocks_keep_their_bytes_in_a_copy_onto_themselves(void) {
     const sample target = random_sample(type, 2, across ? AT(512, 3) : AT(3, 512));
     sample source = inspect(MAKE(snug_reverse, target.tensor, across));
     source.bytes = snapshot(&target);
-    OK(snug_copy(source.tensor, target.tensor, &(snug_convert_options){.run = test_run()}));
+    OK(snug_convert_into(source.tensor, target.tensor, &(snug_convert_options){.run = test_run()}));
     check_same_blocks(&source, &target);
 }
 
@@ -235,10 +235,10 @@ static void check_refused(snug_status status, const sample *source, const sample
     describe("target", target);
     const uint8_t *before = snapshot(target);
     snug_convert_options options = {.run = test_run()};
-    GIVES(status, snug_copy(source->tensor, target->tensor, &options));
+    GIVES(status, snug_convert_into(source->tensor, target->tensor, &options));
     CHECK(memcmp(target->bytes, before, target->byte_count) == 0);
     options.allow_partial = true;
-    GIVES(status, snug_copy(source->tensor, target->tensor, &options));
+    GIVES(status, snug_convert_into(source->tensor, target->tensor, &options));
     check_guards(target, before);
     REFUSES(status, snug_convert, source->tensor, target->layout.type, &options);
 }

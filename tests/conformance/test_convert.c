@@ -35,7 +35,7 @@ static void check_copy(const sample *source, const exact *values, const sample *
     snug_report report = {0};
     snug_convert_options options = random_options(&report);
     options.allow_partial = one_in(2);
-    OK(snug_copy(source->tensor, target->tensor, &options));
+    OK(snug_convert_into(source->tensor, target->tensor, &options));
     check_outcome(source, values, target, options);
     check_guards(target, before);
 }
@@ -139,10 +139,10 @@ static void convert_refuses_nan_and_leaves_the_target_alone(void) {
     const uint8_t *before = snapshot(&target);
     snug_convert_options options = {.run = test_run()};
     REFUSES(SNUG_ERROR_VALUE, snug_convert, source.tensor, target.layout.type, &options);
-    GIVES(SNUG_ERROR_VALUE, snug_copy(source.tensor, target.tensor, &options));
+    GIVES(SNUG_ERROR_VALUE, snug_convert_into(source.tensor, target.tensor, &options));
     CHECK(memcmp(target.bytes, before, target.byte_count) == 0);
     options.allow_partial = true;
-    GIVES(SNUG_ERROR_VALUE, snug_copy(source.tensor, target.tensor, &options));
+    GIVES(SNUG_ERROR_VALUE, snug_convert_into(source.tensor, target.tensor, &options));
     check_guards(&target, before);
 }
 
@@ -188,8 +188,10 @@ static void convert_broadcasts_the_source(void) {
 
 static void convert_refuses_shapes_that_do_not_broadcast(void) {
     const snug_tensor *source = dense_sample(SNUG_U8, SHAPE(2, 3)).tensor;
-    GIVES(SNUG_ERROR_SHAPE, snug_copy(source, dense_sample(SNUG_U8, SHAPE(3, 2)).tensor, NULL));
-    GIVES(SNUG_ERROR_SHAPE, snug_copy(source, dense_sample(SNUG_U8, SHAPE(1, 3)).tensor, NULL));
+    GIVES(SNUG_ERROR_SHAPE,
+          snug_convert_into(source, dense_sample(SNUG_U8, SHAPE(3, 2)).tensor, NULL));
+    GIVES(SNUG_ERROR_SHAPE,
+          snug_convert_into(source, dense_sample(SNUG_U8, SHAPE(1, 3)).tensor, NULL));
 }
 
 /* A run of elements somewhere in the bytes, forwards or backwards, with a buffer of its own. */
@@ -227,8 +229,8 @@ static void convert_fills_large_packed_targets_on_many_threads(void) {
     const snug_tensor *zero = MAKE(snug_tensor_new, NULL, SNUG_U8, 0, NULL);
     snug_convert_options options = {.run = test_run()};
     for (options.run.threads = 2; options.run.threads < 8; options.run.threads += 2) {
-        OK(snug_copy(zero, target.tensor, &options));
-        OK(snug_copy(source.tensor, target.tensor, &options));
+        OK(snug_convert_into(zero, target.tensor, &options));
+        OK(snug_convert_into(source.tensor, target.tensor, &options));
         CHECK(memcmp(target.bytes, expected, target.byte_count) == 0);
     }
 }
@@ -246,7 +248,8 @@ static void check_same_codes(const sample *source, const sample *target) {
     describe("source", source);
     describe("target", target);
     const uint8_t *before = snapshot(target);
-    OK(snug_copy(source->tensor, target->tensor, &(snug_convert_options){.run = test_run()}));
+    OK(snug_convert_into(source->tensor, target->tensor,
+                         &(snug_convert_options){.run = test_run()}));
     for (int64_t i = 0; i < source->count; i++)
         if (code_at(source, i) != code_at(target, i)) FAIL("element %" PRId64 " differs", i);
     check_guards(target, before);

@@ -94,7 +94,8 @@ static void elements_of_read_only_tensors_and_their_views_are_not_set(void) {
     check_values(nibbles, VALUES(1, 2, 3, 4));
     GIVES(SNUG_ERROR_READ_ONLY, snug_set_i64(nibbles, AT(0), 0));
     GIVES(SNUG_ERROR_READ_ONLY, snug_set_f64(MAKE(snug_reverse, nibbles, 0), AT(0), 0));
-    GIVES(SNUG_ERROR_READ_ONLY, snug_copy(dense_sample(SNUG_U4, SHAPE(4)).tensor, nibbles, NULL));
+    GIVES(SNUG_ERROR_READ_ONLY,
+          snug_convert_into(dense_sample(SNUG_U4, SHAPE(4)).tensor, nibbles, NULL));
 }
 
 const test_case element_cases[] = {

@@ -84,7 +84,7 @@ static void evaluate_into_blocks_as_a_copy_does(void) {
         literal(SNUG_F32, formula.shape.rank, formula.shape.sizes, formula.values);
     describe("target", &target);
     const uint8_t *before = snapshot(&target);
-    OK(snug_copy(values.tensor, target.tensor, &(snug_convert_options){.run = test_run()}));
+    OK(snug_convert_into(values.tensor, target.tensor, &(snug_convert_options){.run = test_run()}));
     const uint8_t *expected = snapshot(&target);
     memcpy(target.bytes, before, target.byte_count);
     OK(snug_evaluate_into(formula.expr, target.tensor,

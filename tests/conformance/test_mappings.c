@@ -41,7 +41,7 @@ static void mappings_encode(void) {
     for (int64_t i = 0; i < source.count; i++) set_value(&source, i, value_for(&target, i));
     const uint8_t *before = snapshot(&target);
     const snug_convert_options options = {.run = test_run()};
-    OK(snug_copy(source.tensor, target.tensor, &options));
+    OK(snug_convert_into(source.tensor, target.tensor, &options));
     check_encoded(&target, values_of(&source));
     check_guards(&target, before);
 }
@@ -56,7 +56,7 @@ static void mappings_are_translated_by_a_copy(void) {
     const sample target = mapped(&codes, &mapping);
     describe("target", &target);
     const snug_convert_options options = {.run = test_run()};
-    OK(snug_copy(source.tensor, target.tensor, &options));
+    OK(snug_convert_into(source.tensor, target.tensor, &options));
     check_encoded(&target, values_of(&source));
 }
 
@@ -68,7 +68,7 @@ static void mappings_round_ties_to_even_and_count_clips(void) {
     const sample source = literal(SNUG_U8, SHAPE(6), VALUES(0, 9, 11, 13, 15, 17));
     snug_report report = {0};
     const snug_convert_options options = {.run = test_run(), .report = &report};
-    OK(snug_copy(source.tensor, target.tensor, &options));
+    OK(snug_convert_into(source.tensor, target.tensor, &options));
     check_values(codes.tensor, VALUES(0, 0, 0, 2, 2, 3));
     CHECK(report.clipped == 2);
 
@@ -93,7 +93,7 @@ static void mappings_take_the_other_code_for_minus_one(void) {
         .normalized = true, .has_missing = true, .missing_code = 8 + trial()};
     const sample target = mapped(&codes, &mapping);
     const snug_tensor *source = literal(SNUG_F32, SHAPE(3), VALUES(-0.95, -1, -2)).tensor;
-    OK(snug_copy(source, target.tensor, &(snug_convert_options){.run = test_run()}));
+    OK(snug_convert_into(source, target.tensor, &(snug_convert_options){.run = test_run()}));
     check_values(target.tensor, VALUES(-1, -1, -1));
 }
 

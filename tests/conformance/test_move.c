@@ -36,8 +36,8 @@ static void move_by_copying_needs_no_device_named(void) {
     const int64_t *shape = source.layout.shape;
     snug_tensor *there = MAKE(snug_tensor_new, test_device(), source.layout.type, rank, shape);
     snug_tensor *back = MAKE(snug_tensor_new, NULL, source.layout.type, rank, shape);
-    OK(snug_copy(on_host(source.tensor), there, NULL));
-    OK(snug_copy(there, back, NULL));
+    OK(snug_convert_into(on_host(source.tensor), there, NULL));
+    OK(snug_convert_into(there, back, NULL));
     check_values(back, values_of(&source));
 }
 

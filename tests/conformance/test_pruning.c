@@ -131,8 +131,8 @@ static twins twins_over(const cloud *shape, snug_type type, double *rows, int64_
     const int64_t parts = random_in(1, MOST_PARTS);
     for (int64_t part = 0; part < parts; part++) {
         const int64_t first = count * part / parts, end = count * (part + 1) / parts;
-        append_to(both,
-                  stored_as(type, rows + first * shape->dimensions, end - first, shape->dimensions));
+        append_to(both, stored_as(type, rows + first * shape->dimensions, end - first,
+                                  shape->dimensions));
     }
     return both;
 }
@@ -228,8 +228,8 @@ static void pruning_follows_changes(void) {
             OK(snug_index_remove(both.pruned, number));
             OK(snug_index_remove(both.scanned, number));
         }
-        check_twins(both, stored_as(SNUG_F64, draw_queries(&later, rows, count, QUERIES), QUERIES,
-                                    length));
+        check_twins(
+            both, stored_as(SNUG_F64, draw_queries(&later, rows, count, QUERIES), QUERIES, length));
     }
 }
 

@@ -45,7 +45,7 @@ static void reduction_sums_are_pairwise_or_better(void) {
     const exact tenth = rounded(type, 0.1L), count = 2000003;
     const exact share = 16 * (type == SNUG_F32 ? FLT_EPSILON : DBL_EPSILON);
     const arrangement data = lines_of(type, (int64_t)count);
-    OK(snug_copy(literal(type, 0, NULL, &tenth).tensor, data.lines.tensor, NULL));
+    OK(snug_convert_into(literal(type, 0, NULL, &tenth).tensor, data.lines.tensor, NULL));
     check_close(first_answer(SNUG_SUM, &data), count * tenth, share);
     check_close(first_answer(SNUG_MEAN, &data), tenth, share);
     check_close(first_answer(SNUG_NORM1, &data), count * tenth, share);

@@ -67,8 +67,8 @@ static void transform_into_any_target(void) {
     const sample result = inspect(solved(&asked, options));
     const sample target = random_geometry_target(&result.layout);
     const uint8_t *before = snapshot(&target);
-    OK(snug_copy(result.tensor, target.tensor,
-                 &(snug_convert_options){.run = test_run(), .report = &of_copy}));
+    OK(snug_convert_into(result.tensor, target.tensor,
+                         &(snug_convert_options){.run = test_run(), .report = &of_copy}));
     const uint8_t *copied = snapshot(&target);
     memcpy(target.bytes, before, target.byte_count);
     if (of_copy.clipped > 0) {
@@ -179,8 +179,8 @@ static void check_vertices_in_place(vertex_form form, int64_t count) {
     const snug_tensor *normals =
         MAKE(snug_transform_normals, matrix, mesh.normals.tensor, &options);
     uint8_t *before = snapshot(&mesh.points);
-    OK(snug_copy(points, mesh.points.tensor, &(snug_convert_options){.run = test_run()}));
-    OK(snug_copy(normals, mesh.normals.tensor, &(snug_convert_options){.run = test_run()}));
+    OK(snug_convert_into(points, mesh.points.tensor, &(snug_convert_options){.run = test_run()}));
+    OK(snug_convert_into(normals, mesh.normals.tensor, &(snug_convert_options){.run = test_run()}));
     const uint8_t *expected = snapshot(&mesh.points);
     memcpy(mesh.points.bytes, before, mesh.points.byte_count);
     if (one_in(3)) {

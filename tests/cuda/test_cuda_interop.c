@@ -150,7 +150,7 @@ static void wrapped_memory_may_have_any_alignment(void **state) {
         assert_ptr_equal(snug_tensor_data(source), pointer_to(memory + skew));
         assert_ptr_equal(snug_tensor_device(source), device);
         snug_tensor *wide = converted(source, SNUG_F64);
-        assert_ok(snug_copy(wide, target, NULL));
+        assert_ok(snug_convert_into(wide, target, NULL));
         assert_stream_sees_counts(snug_tensor_data(target), CU_STREAM_LEGACY);
         assert_counts_and_release(target);
         snug_tensor_release(wide);

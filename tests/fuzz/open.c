@@ -106,7 +106,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     input = (bytes){data, size};
     if (strcmp(FUZZ_EXTENSION, "tum") == 0) {
         for (snug_trajectory layout = SNUG_TUM; layout <= SNUG_EUROC; layout++)
-            open_input(&(snug_open_options){.layout = layout, .type = size % 2 ? SNUG_F32 : SNUG_F64});
+            open_input(
+                &(snug_open_options){.trajectory = layout, .type = size % 2 ? SNUG_F32 : SNUG_F64});
         return 0;
     }
     open_input(NULL);

@@ -49,7 +49,7 @@ static void f64_can_be_switched_off(void) {
     snug_tensor *source, *target;
     assert_ok(snug_tensor_wrap(wide, SNUG_F64, 1, (int64_t[]){2}, &source));
     assert_ok(snug_tensor_wrap(narrow, SNUG_F32, 1, (int64_t[]){2}, &target));
-    assert_fails(snug_copy(source, target, &(snug_convert_options){.run = run}),
+    assert_fails(snug_convert_into(source, target, &(snug_convert_options){.run = run}),
                  SNUG_ERROR_UNSUPPORTED, "needs f64");
 }
 

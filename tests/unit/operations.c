@@ -88,7 +88,8 @@ OPERATION(copy_overlapping) {
     overlap views;
     snug_status status = overlap_new(in->floats, SNUG_UINT(9), &views);
     if (status == SNUG_OK)
-        status = snug_copy(views.reversed, views.target, &(snug_convert_options){.run = run});
+        status =
+            snug_convert_into(views.reversed, views.target, &(snug_convert_options){.run = run});
     return overlap_finish(status, &views, out);
 }
 

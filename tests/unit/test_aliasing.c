@@ -111,13 +111,13 @@ static void one_field_fills_another_without_a_copy(void **state) {
     snug_expr *doubled;
     assert_ok(snug_expr_parse("2 * a + 1", 1, &(snug_binding){"a", floats}, &doubled));
     int64_t requested = requested_bytes();
-    assert_ok(snug_copy(floats, halves, &(snug_convert_options){.run = run}));
+    assert_ok(snug_convert_into(floats, halves, &(snug_convert_options){.run = run}));
     check_stored(halves, &requested, 0, -7, 0);
     assert_ok(snug_evaluate_into(doubled, tens, &(snug_evaluate_options){.run = run}));
     check_stored(tens, &requested, 1, -13, 1);
     assert_ok(snug_normalize_vectors_into(floats, halves, &(snug_transform_options){.run = run}));
     check_stored(halves, &requested, 0, -1, 0);
-    assert_ok(snug_copy(top, halves, &(snug_convert_options){.run = run}));
+    assert_ok(snug_convert_into(top, halves, &(snug_convert_options){.run = run}));
     check_stored(halves, &requested, 2, 2, 2);
     /* Two threads might meet in a byte that these share. */
     assert_true(snug_tensors_may_alias(tens, top) && !snug_codes_may_meet(tens, top, 1));

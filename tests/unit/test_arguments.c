@@ -47,8 +47,8 @@ static void null_inputs_are_refused(void **state) {
     assert_needs(snug_map(in.bytes, NULL, ONE));
     assert_needs(snug_codes(NULL, ONE));
     assert_needs(snug_convert(NULL, SNUG_U8, NULL, ONE));
-    assert_needs(snug_copy(NULL, in.bytes, NULL));
-    assert_needs(snug_copy(in.bytes, NULL, NULL));
+    assert_needs(snug_convert_into(NULL, in.bytes, NULL));
+    assert_needs(snug_convert_into(in.bytes, NULL, NULL));
     assert_needs(snug_quantize(NULL, SNUG_U8, NULL, ONE));
     assert_needs(snug_threshold(NULL, NULL, ONE));
 }
@@ -212,7 +212,7 @@ static void reserved_fields_must_be_zero(void **state) {
     assert_reserved(snug_tensor_view(snug_tensor_buffer(in.bytes), &layout, ONE));
     assert_reserved(snug_map(in.bytes, &(snug_mapping){.reserved[3] = 1}, ONE));
     assert_reserved(snug_convert(in.bytes, SNUG_U4, &convert, ONE));
-    assert_reserved(snug_copy(in.bytes, in.bytes, &convert));
+    assert_reserved(snug_convert_into(in.bytes, in.bytes, &convert));
     assert_reserved(
         snug_quantize(in.bytes, SNUG_U4, &(snug_quantize_options){.reserved[5] = 1}, ONE));
     assert_reserved(snug_threshold(in.bytes, &(snug_threshold_options){.reserved[5] = 1}, ONE));
@@ -285,7 +285,7 @@ static void messages_name_the_sizes_and_values_at_fault(void **state) {
     assert_fails(snug_set_i64(in.bytes, origin, 300), SNUG_ERROR_VALUE, "u8");
     assert_fails(snug_set_i64(in.bytes, (int64_t[]){0, 77}, 0), SNUG_ERROR_BOUNDS, "77");
     assert_refused(snug_reshape(in.bytes, 2, square, ONE), SNUG_ERROR_SHAPE, "[2, 2]");
-    assert_fails(snug_copy(in.queries, in.bytes, NULL), SNUG_ERROR_SHAPE, "[40, 48]");
+    assert_fails(snug_convert_into(in.queries, in.bytes, NULL), SNUG_ERROR_SHAPE, "[40, 48]");
     assert_fails(snug_index_append(in.byte_index, in.candidates), SNUG_ERROR_SHAPE, "48");
     assert_refused(snug_index_nearest(in.byte_index, in.candidates, 1, NULL, TWO), SNUG_ERROR_SHAPE,
                    "20");

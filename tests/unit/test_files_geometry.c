@@ -37,7 +37,8 @@ static void binary_vertices_are_views_of_the_file(void **state) {
     snug_tensor *position;
     assert_ok(snug_load(write_text("in.ply", binary_mesh).text, "position", &position));
     const snug_layout *layout = snug_tensor_layout(position);
-    assert_memory_equal(snug_buffer_data(snug_tensor_buffer(position)), binary_mesh, strlen(binary_mesh));
+    assert_memory_equal(snug_buffer_data(snug_tensor_buffer(position)), binary_mesh,
+                        strlen(binary_mesh));
     assert_int_equal(layout->offset_bits, 8 * strlen(HEADER("binary_big_endian")));
     assert_int_equal(layout->strides_bits[0], 8 * 5);
     assert_true(layout->big_endian && snug_tensor_is_read_only(position));
@@ -61,7 +62,8 @@ static void every_truncation_is_refused(void **state) {
     blob mesh = {0};
     put_text(&mesh, binary_mesh);
     while (mesh.size-- > 0)
-        assert_int_equal(load_everything(write_blob("cut.ply", &mesh).text, NULL), SNUG_ERROR_FORMAT);
+        assert_int_equal(load_everything(write_blob("cut.ply", &mesh).text, NULL),
+                         SNUG_ERROR_FORMAT);
 }
 
 static void a_trajectory_stands_for_its_poses(void **state) {
@@ -70,11 +72,12 @@ static void a_trajectory_stands_for_its_poses(void **state) {
     snug_open_options options = {0};
     snug_file *file;
     snug_tensor *poses;
-    assert_ok(snug_trajectory_find("tum", &options.layout));
+    assert_ok(snug_trajectory_find("tum", &options.trajectory));
     assert_ok(snug_file_open(path.text, &options, &file));
     assert_ok(snug_file_tensor(file, NULL, &poses));
     snug_file_release(file);
-    assert_memory_equal(snug_tensor_data(poses), ((double[]){1, 2, 3, 0, 0, 0, 1, 4}), 8 * sizeof(double));
+    assert_memory_equal(snug_tensor_data(poses), ((double[]){1, 2, 3, 0, 0, 0, 1, 4}),
+                        8 * sizeof(double));
     snug_tensor_release(poses);
 }
 
@@ -83,16 +86,20 @@ static void bad_arguments_are_refused(void **state) {
     const test_path mesh = write_text("in.ply", text_mesh);
     assert_fails(snug_trajectory_find(NULL, &(snug_trajectory){0}), SNUG_ERROR_ARGUMENT, "NULL");
     assert_fails(snug_trajectory_find("tum", NULL), SNUG_ERROR_ARGUMENT, "NULL");
-    assert_fails(load_everything(mesh.text, &(snug_open_options){.layout = 4}), SNUG_ERROR_ARGUMENT, "snug_trajectory");
-    assert_fails(copy_file(mesh.text, mesh.text, NULL, (snug_save_options){.ply_encoding = 3}), SNUG_ERROR_ARGUMENT, "snug_ply_encoding");
+    assert_fails(load_everything(mesh.text, &(snug_open_options){.trajectory = 4}),
+                 SNUG_ERROR_ARGUMENT, "snug_trajectory");
+    assert_fails(copy_file(mesh.text, mesh.text, NULL, (snug_save_options){.ply_encoding = 3}),
+                 SNUG_ERROR_ARGUMENT, "snug_ply_encoding");
 }
 
 static void assert_saved_as(const char *name, snug_member member, const char *expected) {
     const test_path path = temporary_path(name);
     snug_tensor *matrix;
-    assert_ok(snug_tensor_wrap_const((uint8_t[]){1, 2, 3, 4}, SNUG_U8, 2, (int64_t[]){2, 2}, &matrix));
+    assert_ok(
+        snug_tensor_wrap_const((uint8_t[]){1, 2, 3, 4}, SNUG_U8, 2, (int64_t[]){2, 2}, &matrix));
     member.tensor = matrix;
-    assert_ok(snug_save_all(path.text, 1, &member, &(snug_save_options){.ply_encoding = SNUG_PLY_ASCII}));
+    assert_ok(
+        snug_save_all(path.text, 1, &member, &(snug_save_options){.ply_encoding = SNUG_PLY_ASCII}));
     snug_tensor_release(matrix);
     assert_string_equal((const char *)read_blob(path.text).data, expected);
 }
@@ -100,10 +107,12 @@ static void assert_saved_as(const char *name, snug_member member, const char *ex
 static void a_member_brings_its_labels(void **state) {
     (void)state;
     const char *const words[] = {"a", "b"}, *const numbers[] = {"7", NULL};
-    assert_saved_as("out.csv", (snug_member){.row_labels = words, .column_labels = words}, "\"\",a,b\na,1,2\nb,3,4\n");
+    assert_saved_as("out.csv", (snug_member){.row_labels = words, .column_labels = words},
+                    "\"\",a,b\na,1,2\nb,3,4\n");
     assert_saved_as("out.tsv", (snug_member){.column_labels = words}, "a\tb\n1\t2\n3\t4\n");
     assert_saved_as("out.csv", (snug_member){.row_labels = words}, "a,1,2\nb,3,4\n");
-    assert_saved_as("out.csv", (snug_member){.row_labels = numbers}, "\"\",c0,c1\n\"7\",1,2\n\"\",3,4\n");
+    assert_saved_as("out.csv", (snug_member){.row_labels = numbers},
+                    "\"\",c0,c1\n\"7\",1,2\n\"\",3,4\n");
     assert_saved_as("out.ply", (snug_member){.column_labels = words},
                     "ply\nformat ascii 1.0\nelement vertex 2\nproperty uchar a\nproperty uchar b\n"
                     "end_header\n1 2\n3 4\n");
@@ -112,18 +121,22 @@ static void a_member_brings_its_labels(void **state) {
 static const struct {
     const char *text, *output;
     snug_trajectory layout;
-} inputs[] = {{binary_mesh, "out.ply", SNUG_NO_TRAJECTORY}, {text_mesh, "out.ply", SNUG_NO_TRAJECTORY}, {two_poses, "out.gguf", SNUG_TUM}};
+} inputs[] = {{binary_mesh, "out.ply", SNUG_NO_TRAJECTORY},
+              {text_mesh, "out.ply", SNUG_NO_TRAJECTORY},
+              {two_poses, "out.gguf", SNUG_TUM}};
 
 static void a_failed_allocation_is_reported_and_leaks_nothing(void **state) {
     (void)state;
     for (size_t i = 0; i < SNUG_COUNT_OF(inputs); i++) {
-        const test_path from = write_text("in", inputs[i].text), to = temporary_path(inputs[i].output);
-        const snug_open_options options = {.layout = inputs[i].layout};
+        const test_path from = write_text("in", inputs[i].text),
+                        to = temporary_path(inputs[i].output);
+        const snug_open_options options = {.trajectory = inputs[i].layout};
         assert_ok(copy_file(from.text, to.text, &options, (snug_save_options){0}));
         const int64_t allocations = live_allocations();
         for (int64_t n = 1;; n++) {
             fail_allocation(n);
-            const snug_status status = copy_file(from.text, to.text, &options, (snug_save_options){0});
+            const snug_status status =
+                copy_file(from.text, to.text, &options, (snug_save_options){0});
             if (!stop_failing_allocations()) break;
             assert_fails(status, SNUG_ERROR_MEMORY, "out of memory");
             assert_int_equal(live_allocations(), allocations);
@@ -140,9 +153,11 @@ static void reading_and_writing_can_be_cancelled(void **state) {
     (void)state;
     const snug_run run = {.progress = stop_at_the_end};
     for (size_t i = 0; i < SNUG_COUNT_OF(inputs); i++) {
-        const test_path from = write_text("in", inputs[i].text), to = temporary_path(inputs[i].output);
-        snug_open_options options = {.layout = inputs[i].layout};
-        assert_fails(copy_file(from.text, to.text, &options, (snug_save_options){.run = run}), SNUG_CANCELLED, "cancelled");
+        const test_path from = write_text("in", inputs[i].text),
+                        to = temporary_path(inputs[i].output);
+        snug_open_options options = {.trajectory = inputs[i].layout};
+        assert_fails(copy_file(from.text, to.text, &options, (snug_save_options){.run = run}),
+                     SNUG_CANCELLED, "cancelled");
         options.run = run;
         assert_fails(load_everything(from.text, &options), SNUG_CANCELLED, "cancelled");
     }

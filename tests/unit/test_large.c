@@ -28,8 +28,8 @@ static int64_t copy_in_pieces(const snug_tensor *source, snug_tensor *target) {
         snug_report report;
         assert_ok(snug_slice(source, 0, first, snug_min(PIECE, COUNT - first), 1, &from));
         assert_ok(snug_slice(target, 0, first, snug_min(PIECE, COUNT - first), 1, &to));
-        assert_ok(
-            snug_copy(from, to, &(snug_convert_options){.report = &report, .allow_partial = true}));
+        assert_ok(snug_convert_into(
+            from, to, &(snug_convert_options){.report = &report, .allow_partial = true}));
         clipped += report.clipped;
         snug_tensor_release(from);
         snug_tensor_release(to);
@@ -40,7 +40,7 @@ static int64_t copy_in_pieces(const snug_tensor *source, snug_tensor *target) {
 static snug_tensor *checked_copy(const snug_tensor *source, snug_type type, int shift) {
     snug_tensor *whole = shifted_vector(type, shift), *pieces = shifted_vector(type, shift);
     snug_report report;
-    assert_ok(snug_copy(
+    assert_ok(snug_convert_into(
         source, whole,
         &(snug_convert_options){.run.threads = 3, .report = &report, .allow_partial = true}));
     assert_int_equal(report.clipped, copy_in_pieces(source, pieces));

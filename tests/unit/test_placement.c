@@ -127,7 +127,7 @@ static void expect_all_refuse(snug_device *first, snug_device *second, snug_devi
     REFUSED(snug_matmul_into(1, a, a, 0, sum, &product));
     if (named) {
         REFUSED(snug_convert(b, SNUG_F32, &plain, slot()));
-        REFUSED(snug_copy(a, b, &plain));
+        REFUSED(snug_convert_into(a, b, &plain));
         REFUSED(snug_quantize(b, SNUG_U4, &(snug_quantize_options){.run = run}, slot()));
         REFUSED(snug_which(b, &plain, slot()));
         REFUSED(snug_save_all(temporary_path("b.npy").text, 1, &(snug_member){.tensor = b},
@@ -143,7 +143,7 @@ static void operands_that_are_apart_are_refused(void **state) {
                       "on cpu and on cuda:0: bring them together with snug_move, or name the GPU");
     expect_all_refuse(cuda, NULL, NULL, "on cuda:0 and on cpu");
     expect_all_refuse(cuda, opencl, NULL, "on cuda:0 and on opencl:1");
-    assert_fails(snug_copy(zeros(cuda, SNUG_U8, 8), zeros(opencl, SNUG_U8, 8), NULL),
+    assert_fails(snug_convert_into(zeros(cuda, SNUG_U8, 8), zeros(opencl, SNUG_U8, 8), NULL),
                  SNUG_ERROR_DEVICE, "snug_move");
 }
 
@@ -218,7 +218,7 @@ static void calls_wait_only_for_what_they_must_know(void **state) {
     const snug_tensor *wide = zeros(cuda, SNUG_I64, 8);
     const snug_evaluate_options plain = {0};
     assert_waits(0, snug_convert(reals, SNUG_F16, NULL, slot()));
-    assert_waits(0, snug_copy(bytes, reals, NULL));
+    assert_waits(0, snug_convert_into(bytes, reals, NULL));
     assert_waits(0, evaluate_text("a - mean(b)", reals, bytes, NULL, plain));
     assert_waits(0, evaluate_text("sum(a * b)", bytes, bytes, NULL, plain));
     assert_waits(0, snug_matmul(reals, reals, NULL, slot()));

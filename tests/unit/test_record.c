@@ -226,7 +226,7 @@ static void a_tensor_is_written_in_place(void **state) {
         &colours));
     assert_ok(snug_tensor_wrap((float[]){1, 0, 0.2f, 0, 0.4f, 1}, SNUG_F32, 2, (int64_t[]){2, 3},
                                &values));
-    assert_ok(snug_copy(values, colours, NULL));
+    assert_ok(snug_convert_into(values, colours, NULL));
     assert_bytes(bytes, 0xEE, 51, 0, 255, 0xEE, 0xEE, 255, 102, 0, 0xEE);
     snug_tensor_release(values);
     snug_tensor_release(colours);

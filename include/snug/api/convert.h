@@ -25,8 +25,8 @@ typedef struct snug_convert_options {
     snug_rounding e8m0_rounding; /* its nearest takes ties up */
     bool truncate;               /* round integer codes towards zero */
     bool no_saturation;          /* e4m3fn overflows to NaN, and e5m2 to infinity */
-    /* snug_copy looks for NaN before it writes, so that bad data leaves the target as it was.
-     * This saves that pass. */
+    /* snug_convert_into looks for NaN before it writes, so that bad data leaves the target as it
+     * was. This saves that pass. */
     bool allow_partial;
     uint64_t reserved[6];
 } snug_convert_options;
@@ -35,8 +35,8 @@ typedef struct snug_convert_options {
 snug_status snug_convert(const snug_tensor *source, snug_type type,
                          const snug_convert_options *options, snug_tensor **result);
 /* Stores the source's values, broadcast, in the target's type and mapping. They may overlap. */
-snug_status snug_copy(const snug_tensor *source, snug_tensor *target,
-                      const snug_convert_options *options);
+snug_status snug_convert_into(const snug_tensor *source, snug_tensor *target,
+                              const snug_convert_options *options);
 
 typedef struct snug_quantize_options {
     snug_run run;

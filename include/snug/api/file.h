@@ -17,7 +17,7 @@ typedef enum snug_trajectory {
 } snug_trajectory;
 
 /* "tum", "kitti" or "euroc". */
-snug_status snug_trajectory_find(const char *name, snug_trajectory *layout);
+snug_status snug_trajectory_find(const char *name, snug_trajectory *trajectory);
 
 typedef struct snug_open_options {
     snug_run run; /* kept for loading compressed members: its context must outlive the file */
@@ -31,11 +31,11 @@ typedef struct snug_open_options {
     char decimal;   /* '.' or ',' */
     /* Leaves to snug_tensor_check_file the checks that would read all of a mapped file: those on
      * the rows of .fvecs, .bvecs and .ivecs. */
-    bool defers_checks;
+    bool defer_checks;
     /* Reads a table, or a file of no known format, as a trajectory. Whatever the layout, it then
      * holds "pose" (xyz, then xyzw), its parts "position" and "rotation", and, except in KITTI's,
      * "time" (f64 seconds) and "nanoseconds" (i64). */
-    snug_trajectory layout;
+    snug_trajectory trajectory;
     uint64_t reserved[12];
 } snug_open_options;
 

@@ -13,8 +13,8 @@ snug_status snug_gather(const snug_tensor *source, int axis, const snug_tensor *
                         const snug_convert_options *options, snug_tensor **result);
 snug_status snug_gather_where(const snug_tensor *source, int axis, const snug_tensor *mask,
                               const snug_convert_options *options, snug_tensor **result);
-/* Stores the source's values, broadcast to the shape that a gather would give, as snug_copy does.
- * Where an index repeats, the last wins. It cannot cut into blocks. */
+/* Stores the source's values, broadcast to the shape that a gather would give, as snug_convert_into
+ * does. Where an index repeats, the last wins. It cannot cut into blocks. */
 snug_status snug_scatter(const snug_tensor *source, int axis, const snug_tensor *indices,
                          snug_tensor *target, const snug_convert_options *options);
 snug_status snug_scatter_where(const snug_tensor *source, int axis, const snug_tensor *mask,

@@ -18,14 +18,16 @@ SNUG_SPECIALISE void put_vector(vectors *to, int lane, snug_vec3f v) {
 SNUG_SPECIALISE void decode_vectors(piece_form form, const snug_item_piece *piece, quartet by_word,
                                     vectors *decoded) {
 #pragma GCC unroll 3
-    for (int code = 0; code < 3; code++) decoded->all[code] = decode_as(form, piece, code, &by_word);
+    for (int code = 0; code < 3; code++)
+        decoded->all[code] = decode_as(form, piece, code, &by_word);
 }
 
 SNUG_SPECIALISE quartet encode_vectors(piece_form form, const snug_item_piece *piece, quartet old,
                                        const vectors *values, words *unfit) {
     quartet by_word = {{{0}}};
 #pragma GCC unroll 3
-    for (int code = 0; code < 3; code++) encode_as(form, piece, code, values->all[code], &by_word, unfit);
+    for (int code = 0; code < 3; code++)
+        encode_as(form, piece, code, values->all[code], &by_word, unfit);
     if (has_neighbour(form, piece)) by_word.at[0] |= neighbours_of(piece, old.at[0]);
     return by_word;
 }
@@ -44,8 +46,14 @@ SNUG_SPECIALISE quartet moved_points(piece_form form, const snug_item_piece *pie
 SNUG_SPECIALISE quartet turned_normals(piece_form form, const snug_item_piece *piece, quartet old,
                                        const snug_mat3f *matrix, words *unfit) {
     vectors given, turned, unit;
-    union { floats all; float lanes[LANES]; } sizes;
-    union { words all; int32_t lanes[LANES]; } is_rare;
+    union {
+        floats all;
+        float lanes[LANES];
+    } sizes;
+    union {
+        words all;
+        int32_t lanes[LANES];
+    } is_rare;
     decode_vectors(form, piece, old, &given);
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++) {
@@ -57,28 +65,34 @@ SNUG_SPECIALISE quartet turned_normals(piece_form form, const snug_item_piece *p
     sizes.all = float_roots(sizes.all);
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++)
-        put_vector(&unit, lane, snug_vec3f_normalize_given(vector_in(&turned, lane), sizes.lanes[lane]));
+        put_vector(&unit, lane,
+                   snug_vec3f_normalize_given(vector_in(&turned, lane), sizes.lanes[lane]));
     *unfit |= is_rare.all;
     words ignored = {0};
     return encode_vectors(form, piece, old, &unit, form.kind == SNUG_PIECE_F16 ? &ignored : unfit);
 }
 
 /* A normal form of no bytes stands for no normals. */
-SNUG_SPECIALISE int64_t move_vertices_as(piece_form point_form, piece_form normal_form, int64_t stride,
-                                         const snug_vertex_move *move, uint8_t *points,
-                                         uint8_t *normals, int64_t count) {
+SNUG_SPECIALISE int64_t move_vertices_as(piece_form point_form, piece_form normal_form,
+                                         int64_t stride, const snug_vertex_move *move,
+                                         uint8_t *points, uint8_t *normals, int64_t count) {
     const bool has_normals = normal_form.bytes > 0, dry_run = move->dry_run;
     const snug_item_piece point = *move->points, normal = has_normals ? *move->normals : point;
-    const snug_mat4f matrix = snug_mat4f_of_affine(snug_step_matrix_3_f(move->matrix), snug_step_column_3_f(move->matrix, 3));
-    const snug_mat3f normal_matrix = snug_step_matrix_3_f(has_normals ? move->normal_matrix : move->matrix);
+    const snug_mat4f matrix = snug_mat4f_of_affine(snug_step_matrix_3_f(move->matrix),
+                                                   snug_step_column_3_f(move->matrix, 3));
+    const snug_mat3f normal_matrix =
+        snug_step_matrix_3_f(has_normals ? move->normal_matrix : move->matrix);
     int64_t done = 0;
-    for (; done + LANES <= count; done += LANES, points += LANES * stride, normals += LANES * stride) {
+    for (; done + LANES <= count;
+         done += LANES, points += LANES * stride, normals += LANES * stride) {
         prefetch_items(points, stride);
         words unfit = {0};
         quartet new_normals = {{{0}}};
         if (has_normals)
-            new_normals = turned_normals(normal_form, &normal, gather_words(normals, stride), &normal_matrix, &unfit);
-        const quartet new_points = moved_points(point_form, &point, gather_words(points, stride), &matrix, &unfit);
+            new_normals = turned_normals(normal_form, &normal, gather_words(normals, stride),
+                                         &normal_matrix, &unfit);
+        const quartet new_points =
+            moved_points(point_form, &point, gather_words(points, stride), &matrix, &unfit);
         if (any_lane(unfit)) break;
         if (dry_run) continue;
         scatter_words(points, stride, point_form.bytes, new_points);
@@ -87,7 +101,8 @@ SNUG_SPECIALISE int64_t move_vertices_as(piece_form point_form, piece_form norma
     return done;
 }
 
-/* X(a point's kind and bytes, a normal's, and the stride or 0 for any). The first that fits serves. */
+/* X(a point's kind and bytes, a normal's, and the stride or 0 for any). The first that fits serves.
+ */
 /* clang-format off */
 #define VERTEX_FORMS(X) \
     X(F32, 12, F16, 6, 32)   X(F32, 12, F32, 12, 32)   X(F32, 12, F32, 0, 12) \
@@ -100,11 +115,13 @@ static int64_t move_vertices(const snug_vertex_move *move, uint8_t *points, uint
     const int point_form = form_number(move->points);
     const int normal_form = move->normals ? form_number(move->normals) : 0;
     const int64_t stride = move->points->stride;
-#define MOVE(kind, bytes, normal_kind, normal_bytes, fixed) \
-    if (point_form == FORM_NUMBER(SNUG_PIECE_##kind, bytes) && \
-        normal_form == FORM_NUMBER(SNUG_PIECE_##normal_kind, normal_bytes) && (!(fixed) || stride == (fixed))) \
-        return move_vertices_as((piece_form){SNUG_PIECE_##kind, bytes}, \
-                                (piece_form){SNUG_PIECE_##normal_kind, normal_bytes}, (fixed) ? (fixed) : stride, move, points, normals, count);
+#define MOVE(kind, bytes, normal_kind, normal_bytes, fixed)                                        \
+    if (point_form == FORM_NUMBER(SNUG_PIECE_##kind, bytes) &&                                     \
+        normal_form == FORM_NUMBER(SNUG_PIECE_##normal_kind, normal_bytes) &&                      \
+        (!(fixed) || stride == (fixed)))                                                           \
+        return move_vertices_as((piece_form){SNUG_PIECE_##kind, bytes},                            \
+                                (piece_form){SNUG_PIECE_##normal_kind, normal_bytes},              \
+                                (fixed) ? (fixed) : stride, move, points, normals, count);
     VERTEX_FORMS(MOVE)
 #undef MOVE
     return 0;

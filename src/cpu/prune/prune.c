@@ -47,7 +47,12 @@ static void account_for(prune_job *job, const snug_sieve *sieve) {
     *job->credit +=
         (int64_t)(WHOLE_SCAN * (finished / (double)job->row_parts - cost / job->query_cost));
 #ifdef TUNE
-    if (sieve->scanner.first_query == 0 && getenv("V")) fprintf(stderr, "len %d listed %.0f met %.0f finished %.3f cost %.2f\n", (int)job->plan.sketches->length, (double)sieve->listed / (double)sieve->scanner.queries, met / (double)sieve->scanner.queries, finished / (double)sieve->scanner.queries, cost / job->query_cost / (double)sieve->scanner.queries);
+    if (sieve->scanner.first_query == 0 && getenv("V"))
+        fprintf(stderr, "len %d listed %.0f met %.0f finished %.3f cost %.2f\n",
+                (int)job->plan.sketches->length,
+                (double)sieve->listed / (double)sieve->scanner.queries,
+                met / (double)sieve->scanner.queries, finished / (double)sieve->scanner.queries,
+                cost / job->query_cost / (double)sieve->scanner.queries);
 #endif
 }
 
@@ -60,7 +65,8 @@ static snug_status prune_task(void *context, int64_t task, const snug_worker *wo
     const int64_t first_query = task / job->row_parts * plan->scan.block_queries;
     const int64_t queries = snug_min(plan->scan.block_queries, search->query_count - first_query);
     if (*job->credit < 0 && !plan->sketches->is_forced) {
-        for (int64_t query = 0; query < queries; query++) plan->given_up[first_query + query] = true;
+        for (int64_t query = 0; query < queries; query++)
+            plan->given_up[first_query + query] = true;
         return SNUG_OK;
     }
     snug_sieve *sieve = &job->sieves[worker->number];
@@ -75,18 +81,21 @@ static snug_status prune_task(void *context, int64_t task, const snug_worker *wo
 
 static snug_sieve_plan plan_for(const snug_search *search, snug_collector *collector, int workers) {
     const snug_product *product = &snug_cpu_kernels()->products[SNUG_BYTE_DOT];
-    snug_sieve_plan plan = {
-        .scan = {.screen = snug_screen_plan(search),
-                 .collector = collector,
-                 .method = SNUG_BY_STREAM,
-                 .block_rows = 1},
-        .sketches = search->sketches,
-        .product = product,
-        .words = search->sketches->length / (product->spread_row ? 2 : 4),
-        .promising = search->goal == SNUG_FIND_NEAREST ? search->k + (getenv("P") ? atoi(getenv("P")) : search->k / 4) : 0};
-    const int64_t queries = snug_min(
-        snug_min(MOST_BLOCK_QUERIES, BLOCK_QUERY_BYTES / (plan.scan.screen.stride * 4 + 128 * plan.promising)),
-        search->query_count / workers / TASKS_PER_THREAD);
+    snug_sieve_plan plan = {.scan = {.screen = snug_screen_plan(search),
+                                     .collector = collector,
+                                     .method = SNUG_BY_STREAM,
+                                     .block_rows = 1},
+                            .sketches = search->sketches,
+                            .product = product,
+                            .words = search->sketches->length / (product->spread_row ? 2 : 4),
+                            .promising =
+                                search->goal == SNUG_FIND_NEAREST
+                                    ? search->k + (getenv("P") ? atoi(getenv("P")) : search->k / 4)
+                                    : 0};
+    const int64_t queries =
+        snug_min(snug_min(MOST_BLOCK_QUERIES,
+                          BLOCK_QUERY_BYTES / (plan.scan.screen.stride * 4 + 128 * plan.promising)),
+                 search->query_count / workers / TASKS_PER_THREAD);
     plan.scan.block_queries = snug_max(queries / product->queries, 1) * product->queries;
     return plan;
 }

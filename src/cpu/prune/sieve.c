@@ -34,8 +34,8 @@ snug_status snug_sieve_init(snug_sieve *sieve, const snug_sieve_plan *plan) {
     sieve->row_codes = snug_alloc_aligned(rows, length);
     sieve->spread_rows = snug_alloc_aligned(plan->product->spread_row ? rows : 1, tile_bytes);
     const bool allocated = sieve->queries && sieve->query_terms && sieve->query_words &&
-                           sieve->row_numbers &&
-                           sieve->row_terms && sieve->row_codes && sieve->spread_rows;
+                           sieve->row_numbers && sieve->row_terms && sieve->row_codes &&
+                           sieve->spread_rows;
     return allocated ? SNUG_OK : SNUG_ERROR_MEMORY;
 }
 
@@ -238,7 +238,8 @@ static snug_status list_tile(snug_sieve *sieve, int64_t first_query, int64_t top
     return SNUG_OK;
 }
 
-static snug_status sieve_panel(snug_sieve *sieve, int64_t first_query, int64_t seen, int64_t count) {
+static snug_status sieve_panel(snug_sieve *sieve, int64_t first_query, int64_t seen,
+                               int64_t count) {
     const snug_product *product = sieve->plan->product;
     const int64_t words = sieve->plan->words;
     const int32_t *rows = product->spread_row ? sieve->spread_rows : (int32_t *)sieve->row_codes;

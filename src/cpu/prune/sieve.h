@@ -38,8 +38,8 @@ typedef struct {
     snug_row_terms *row_terms;
     uint8_t *row_codes;
     int32_t *spread_rows;
-    int64_t rows_seen;             /* by this block of queries */
-    int64_t pairs, listed;    /* by this block: what it has cost */
+    int64_t rows_seen;     /* by this block of queries */
+    int64_t pairs, listed; /* by this block: what it has cost */
 } snug_sieve;
 
 /* A zeroed sieve, or one whose set-up failed, can be freed. */

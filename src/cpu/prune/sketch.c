@@ -30,8 +30,8 @@ static int64_t allowed_bytes(const snug_search *search) {
     double bits = 0;
     for (const snug_shard *shard = search->shards; shard < search->shards + search->shard_count;
          shard++)
-        bits += (double)snug_type_bits(&shard->rows->type->info,
-                                       shard->row_count * search->dimensions);
+        bits +=
+            (double)snug_type_bits(&shard->rows->type->info, shard->row_count * search->dimensions);
     return (int64_t)fmin(bits / 8 / 4, 0x1p60);
 }
 

@@ -13,7 +13,7 @@ enum { SNUG_SKETCH_STEP = 16, SNUG_MAX_SKETCH = 256 };
 struct snug_sketches {
     snug_frame frame;
     int64_t length;
-    snug_panels directions; /* a column for each byte of a sketch */
+    snug_panels directions;  /* a column for each byte of a sketch */
     double projection_error; /* relative to the point's norm */
 
     int64_t count, capacity;

@@ -31,7 +31,8 @@ static range range_of(const snug_survivors *list) {
     return all;
 }
 
-/* Narrows the range to the bin that has the wanted-th bound, and counts the bounds up to its end. */
+/* Narrows the range to the bin that has the wanted-th bound, and counts the bounds up to its end.
+ */
 static int64_t narrow_range(const snug_survivors *list, int64_t wanted, range *bounds) {
     const float low = bounds->low, width = (bounds->high - low) / BINS, per_width = 1 / width;
     int64_t counts[BINS + 1] = {0};

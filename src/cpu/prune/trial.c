@@ -131,7 +131,8 @@ static double surviving_share(const trial *run, int64_t step) {
 }
 
 static snug_verdict judge(const trial *run) {
-    const double survivor_cost = snug_survivor_cost(run->search) + SNUG_LISTED_PER_MET * SNUG_LISTING_COST;
+    const double survivor_cost =
+        snug_survivor_cost(run->search) + SNUG_LISTED_PER_MET * SNUG_LISTING_COST;
     snug_verdict verdict = {0};
     double least = INFINITY;
     for (int64_t step = 0; step < run->lengths; step++) {
@@ -139,13 +140,16 @@ static snug_verdict judge(const trial *run) {
         const double cost =
             snug_sketch_pass(length).pair + surviving_share(run, step) * survivor_cost;
 #ifdef TUNE
-        if (getenv("VV")) fprintf(stderr, "len %d share %.5f cost %.2f scan %.2f\n", (int)length, surviving_share(run, step), cost, snug_scan_pass(run->search).pair);
+        if (getenv("VV"))
+            fprintf(stderr, "len %d share %.5f cost %.2f scan %.2f\n", (int)length,
+                    surviving_share(run, step), cost, snug_scan_pass(run->search).pair);
 #endif
         if (cost <= least) least = cost, verdict.length = length;
     }
     verdict.helps = least < 0.8 * snug_scan_pass(run->search).pair;
 #ifdef TUNE
-    if (getenv("LEN")) verdict = (snug_verdict){snug_min(atoi(getenv("LEN")), run->lengths * 16), true};
+    if (getenv("LEN"))
+        verdict = (snug_verdict){snug_min(atoi(getenv("LEN")), run->lengths * 16), true};
 #endif
     return verdict;
 }

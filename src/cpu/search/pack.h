@@ -31,7 +31,8 @@ snug_stream snug_pack_stream(snug_packer *packer, const snug_tensor *rows, int64
                              int64_t count, uint8_t *scratch, snug_summary *summaries);
 
 /* Has a stream ask for this row meanwhile, and not for those that follow its own. */
-void snug_stream_ask_for(snug_stream *stream, const snug_screen *screen, const snug_tensor *rows, int64_t row);
+void snug_stream_ask_for(snug_stream *stream, const snug_screen *screen, const snug_tensor *rows,
+                         int64_t row);
 
 /* Completes a summary that has its scale and offset. */
 static inline void snug_summarise(const snug_screen *screen, snug_moments codes,

@@ -78,7 +78,8 @@ static void pack_query(snug_scanner *scanner, int64_t query) {
     int32_t *words = in_panel ? scanner->row_words : scanner->query_words + query * screen->stride;
     snug_summary *summary = &scanner->query_summaries[query];
     *summary = snug_pack_query(&scanner->packer, number_of(scanner, query), in_panel, words);
-    snug_set_lane(&scanner->query_terms[query / width], lane, snug_query_terms_of(&screen->bound, summary, scanner->limits[query]));
+    snug_set_lane(&scanner->query_terms[query / width], lane,
+                  snug_query_terms_of(&screen->bound, summary, scanner->limits[query]));
     if (!in_panel) return;
     int32_t *column = scanner->query_words + (query - lane) * screen->stride + lane;
     screen->kernels->matmul.transpose_32(words, screen->stride, 1, screen->words, column, width);
@@ -101,7 +102,8 @@ void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64
     for (int64_t query = 0; query < queries && plan->method == SNUG_BY_CHART; query++)
         place_query(scanner, query);
     if (!is_screened(plan)) return;
-    const int64_t samples[] = {number_of(scanner, 0), number_of(scanner, queries / 2), number_of(scanner, queries - 1)};
+    const int64_t samples[] = {number_of(scanner, 0), number_of(scanner, queries / 2),
+                               number_of(scanner, queries - 1)};
     snug_packer_centre_on(&scanner->packer, samples);
     for (int64_t query = 0; query < queries; query++) pack_query(scanner, query);
 }
@@ -110,8 +112,8 @@ static snug_status offer(snug_scanner *scanner, int64_t query, int64_t row, doub
     const double limit = scanner->limits[query];
     if (!(key <= limit)) return SNUG_OK;
     snug_collector *collector = scanner->plan->collector;
-    SNUG_TRY(collector->offer(collector, number_of(scanner, query), row, key,
-                              &scanner->limits[query]));
+    SNUG_TRY(
+        collector->offer(collector, number_of(scanner, query), row, key, &scanner->limits[query]));
     if (is_screened(scanner->plan) && scanner->limits[query] < limit) follow_limit(scanner, query);
     return SNUG_OK;
 }
@@ -264,8 +266,10 @@ snug_status snug_scan_pair(snug_scanner *scanner, int64_t query, int64_t row, in
     snug_moments moments;
     screen->product->stream(&stream, scanner->query_words + query * screen->stride, &sum, &moments);
     snug_summarise(screen, moments, summary);
-    const snug_query_terms terms = terms_of_lane(&scanner->query_terms[query / SNUG_MAX_TILE_QUERIES], (int)(query % SNUG_MAX_TILE_QUERIES));
-    if (!snug_survives(snug_row_terms_of(&screen->bound, summary), terms, (float)sum)) return SNUG_OK;
+    const snug_query_terms terms = terms_of_lane(
+        &scanner->query_terms[query / SNUG_MAX_TILE_QUERIES], (int)(query % SNUG_MAX_TILE_QUERIES));
+    if (!snug_survives(snug_row_terms_of(&screen->bound, summary), terms, (float)sum))
+        return SNUG_OK;
     return score_survivor(scanner, query, 0, sum);
 }
 

@@ -99,7 +99,8 @@ static snug_status search_task(void *context, int64_t task, const snug_worker *w
 /* With `chosen`, the search's count of queries is that of the list. */
 static snug_status scan(const snug_search *search, const int64_t *chosen, snug_collector *collector,
                         const snug_run *run) {
-    search_job job = {.plan = {.collector = collector, .chosen = chosen}, .span = snug_search_span(search)};
+    search_job job = {.plan = {.collector = collector, .chosen = chosen},
+                      .span = snug_search_span(search)};
     const double pairs = (double)job.span * (double)search->query_count;
     const double useful = pairs * (double)(search->dimensions + 16) / MIN_THREAD_WORK;
     const int workers = snug_worker_count(run, (int64_t)fmin(useful, SNUG_MAX_WORKERS));
@@ -128,7 +129,8 @@ static snug_status prune_and_scan(const snug_search *search, snug_collector *col
     if (!left) return SNUG_ERROR_MEMORY;
     snug_search rest = *search;
     snug_stage stage;
-    snug_status status = snug_prune(search, collector, snug_stage_init(&stage, run, 0, pruned), left, &rest.query_count);
+    snug_status status = snug_prune(search, collector, snug_stage_init(&stage, run, 0, pruned),
+                                    left, &rest.query_count);
     if (status == SNUG_OK && rest.query_count > 0)
         status = scan(&rest, left, collector, snug_stage_init(&stage, run, pruned, 1));
     snug_free(left);
@@ -137,11 +139,13 @@ static snug_status prune_and_scan(const snug_search *search, snug_collector *col
 
 snug_status snug_collect(const snug_search *search, snug_collector *collector, const snug_run *run,
                          double share) {
-    if (snug_search_span(search) == 0 || search->row_count == 0 || search->query_count == 0) return SNUG_OK;
+    if (snug_search_span(search) == 0 || search->row_count == 0 || search->query_count == 0)
+        return SNUG_OK;
     snug_stage stage;
     run = snug_stage_init(&stage, run, 0, share);
     if (search->tree) return snug_seek_into(search, collector, run);
-    return search->sketches ? prune_and_scan(search, collector, run) : scan(search, NULL, collector, run);
+    return search->sketches ? prune_and_scan(search, collector, run)
+                            : scan(search, NULL, collector, run);
 }
 
 snug_status snug_cpu_search(const snug_search *search, const snug_run *run, snug_found *found) {

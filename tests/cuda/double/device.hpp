@@ -52,8 +52,10 @@ struct source_place {
 };
 
 #define ON_FAULT(check, what)                                                                      \
-    extern "C" __attribute__((visibility("hidden"), no_sanitize("undefined"))) void                \
-        __ubsan_handle_##check##_abort(void *place, ...) {                                         \
+    extern "C"                                                                                     \
+        __attribute__((visibility("hidden"),                                                       \
+                       no_sanitize("undefined"))) void __ubsan_handle_##check##_abort(void *place, \
+                                                                                      ...) {       \
         emulator->fault(what, ((source_place *)place)->file, ((source_place *)place)->line);       \
     }
 ON_FAULT(type_mismatch_v1, "a misaligned address")
@@ -64,8 +66,12 @@ ON_FAULT(divrem_overflow, "a division by zero")
 // ---- Vectors, aligned as on a GPU ----
 
 #define VECTORS(name, T)                                                                           \
-    struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                             \
-    struct alignas(4 * sizeof(T) < 16 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };             \
+    struct alignas(2 * sizeof(T)) name##2 {                                                        \
+        T x, y;                                                                                    \
+    };                                                                                             \
+    struct alignas(4 * sizeof(T) < 16 ? 4 * sizeof(T) : 16) name##4 {                              \
+        T x, y, z, w;                                                                              \
+    };                                                                                             \
     inline name##2 make_##name##2(T x, T y) { return {x, y}; }                                     \
     inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 VECTORS(uint, unsigned)
@@ -113,7 +119,7 @@ template <class T, class U> inline T atomicExch(T *word, U x) {
         return atomicExch(word, result);                                                           \
     }
 ATOMIC(Add, *word + x)
-ATOMIC(And, *word & x)
+ATOMIC(And, *word &x)
 ATOMIC(Or, *word | x)
 ATOMIC(Xor, *word ^ x)
 ATOMIC(Min, min<T>(*word, x))
@@ -189,9 +195,11 @@ UNARY(exp) UNARY(exp2) UNARY(expm1) UNARY(log) UNARY(log1p) UNARY(log2) UNARY(lo
 UNARY(tgamma) UNARY(lgamma)
 BINARY(copysign) BINARY(fmin) BINARY(fmax) BINARY(fmod) BINARY(pow) BINARY(atan2) BINARY(hypot)
 BINARY(nextafter) OVERLOADS(fma, THREE, (x, y, z))
-// clang-format on
+    // clang-format on
 
-static inline int ilogb(double x) { return __builtin_ilogb(x); }
+    static inline int ilogb(double x) {
+    return __builtin_ilogb(x);
+}
 static inline float ldexpf(float x, int power) { return __builtin_ldexpf(x, power); }
 static inline float ldexp(float x, int power) { return ldexpf(x, power); }
 static inline double ldexp(double x, int power) { return __builtin_ldexp(x, power); }
