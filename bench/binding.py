@@ -187,7 +187,7 @@ class Snug:
 
     def copy(self, source: Handle, target: Handle) -> None:
         """In one pass, with allow_partial."""
-        self._call("copy", source, target, self._copy_options)
+        self._call("convert_into", source, target, self._copy_options)
 
     def to_numpy(self, tensor: Handle, dtype: type[np.generic]) -> Array:
         """A copy of a row-major tensor whose type is `dtype`."""
