@@ -130,7 +130,8 @@ static const vertex_form VERTEX_FORMS[] = {
     {60, SNUG_INT(10), SNUG_INT(10), 0, 30}, /* the fields share bytes, and so do the records */
     {83, SNUG_I16, SNUG_INT(11), 1, 49},     {256, SNUG_F32, SNUG_F32, 0, 96},
     {192, SNUG_F32, SNUG_F32, 96, 0},        {128, SNUG_F32, SNUG_INT(10), 0, 96},
-    {72, SNUG_I16, SNUG_I8, 0, 48},
+    {72, SNUG_I16, SNUG_I8, 0, 48},          {144, SNUG_F32, SNUG_F16, 0, 96},
+    {160, SNUG_F32, SNUG_INT(10), 0, 128},   {128, SNUG_F32, SNUG_INT(9), 0, 96},
 };
 
 static sample vertex_field(const snug_buffer *buffer, int64_t count, int64_t record_bits,

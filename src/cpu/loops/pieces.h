@@ -41,12 +41,21 @@ SNUG_SPECIALISE quartet gather_words(const uint8_t *first, int64_t stride) {
 }
 
 SNUG_SPECIALISE void scatter_words(uint8_t *first, int64_t stride, int bytes, quartet by_word) {
+    if (bytes == 2 || bytes == 4) {
+#pragma GCC unroll 16
+        for (int lane = 0; lane < LANES; lane++) {
+            const int32_t word = by_word.at[0][lane];
+            memcpy(first + lane * stride, &word, bytes);
+        }
+        return;
+    }
     const quartet by_item = transposed(by_word.at[0], by_word.at[1], by_word.at[2], by_word.at[3]);
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) store_pieces(first + i * stride, 4 * stride, bytes, by_item.at[i]);
 }
 
 static inline void prefetch_items(const uint8_t *first, int64_t stride) {
+#pragma GCC unroll 4
     for (int64_t byte = 0; byte < LANES * stride; byte += snug_max(stride, SNUG_LINE_BYTES))
         prefetch_ahead(first + byte);
 }

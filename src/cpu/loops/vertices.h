@@ -42,86 +42,150 @@ SNUG_SPECIALISE quartet moved_points(piece_form form, const snug_item_piece *pie
     return encode_vectors(form, piece, old, &moved, unfit);
 }
 
-/* Normals that are zero, tiny, huge or NaN are unfit, and the others fit any float. */
-SNUG_SPECIALISE quartet turned_normals(piece_form form, const snug_item_piece *piece, quartet old,
-                                       const snug_mat3f *matrix, words *unfit) {
-    vectors given, turned, unit;
+/* ---- Normals, in two steps: as one, they take so long that a processor cannot overlap them ----
+ */
+
+typedef struct {
+    vectors turned;
     union {
         floats all;
         float lanes[LANES];
-    } sizes;
+    } lengths;
+} turned_normals;
+
+/* Normals that are zero, tiny, huge or NaN are unfit. */
+SNUG_SPECIALISE void turn_normals(piece_form form, const snug_item_piece *piece, quartet old,
+                                  const snug_mat3f *matrix, turned_normals *normals, words *unfit) {
+    vectors given;
     union {
         words all;
         int32_t lanes[LANES];
     } is_rare;
     decode_vectors(form, piece, old, &given);
+    turned_normals made;
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++) {
         const snug_vec3f v = snug_mat3f_apply(*matrix, vector_in(&given, lane));
-        put_vector(&turned, lane, v);
-        sizes.lanes[lane] = snug_vec3f_magnitude_squared(v);
-        is_rare.lanes[lane] = !snug_vec3f_is_ordinary(sizes.lanes[lane]);
+        put_vector(&made.turned, lane, v);
+        made.lengths.lanes[lane] = snug_vec3f_magnitude_squared(v);
+        is_rare.lanes[lane] = -!snug_vec3f_is_ordinary(made.lengths.lanes[lane]);
     }
-    sizes.all = float_roots(sizes.all);
+#pragma GCC unroll 3
+    for (int code = 0; code < 3; code++) normals->turned.all[code] = made.turned.all[code];
+    normals->lengths.all = float_roots(made.lengths.all);
+    *unfit |= is_rare.all;
+}
+
+/* Unit vectors fit any float, and SNORM. */
+SNUG_SPECIALISE quartet unit_normals(piece_form form, const snug_item_piece *piece, quartet old,
+                                     const turned_normals *normals) {
+    vectors unit;
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++)
         put_vector(&unit, lane,
-                   snug_vec3f_normalize_given(vector_in(&turned, lane), sizes.lanes[lane]));
-    *unfit |= is_rare.all;
+                   snug_vec3f_normalize_given(vector_in(&normals->turned, lane),
+                                              normals->lengths.lanes[lane]));
     words ignored = {0};
-    return encode_vectors(form, piece, old, &unit, form.kind == SNUG_PIECE_F16 ? &ignored : unfit);
+    return encode_vectors(form, piece, old, &unit, &ignored);
 }
 
-/* A normal form of no bytes stands for no normals. */
-SNUG_SPECIALISE int64_t move_vertices_as(piece_form point_form, piece_form normal_form,
-                                         int64_t stride, const snug_vertex_move *move,
+/* ---- The loop ---- */
+
+typedef struct {
+    piece_form point, normal; /* a normal of no bytes stands for none */
+    bool is_joined;           /* the normal starts where a point of 12 bytes ends */
+    int64_t stride;           /* or 0 for any */
+} vertex_form;
+
+/* Stores are what take the time, so a joined normal's first word goes with its point. */
+SNUG_SPECIALISE void store_vertices(vertex_form form, int64_t stride, uint8_t *points,
+                                    quartet new_points, uint8_t *normals, quartet new_normals) {
+    if (form.is_joined) {
+        new_points.at[3] = new_normals.at[0];
+        new_normals = (quartet){{new_normals.at[1], new_normals.at[2]}};
+        form.point.bytes += 4, form.normal.bytes -= 4;
+        normals = points + form.point.bytes;
+    }
+    scatter_words(points, stride, form.point.bytes, new_points);
+    if (form.normal.bytes > 0) scatter_words(normals, stride, form.normal.bytes, new_normals);
+}
+
+/* The piece again, with constants for all that its form fixes. */
+SNUG_SPECIALISE snug_item_piece normal_piece(piece_form form) {
+    return (snug_item_piece){.kind = form.kind,
+                             .codes = 3,
+                             .bits = 8 * form.bytes / 3,
+                             .is_signed = true,
+                             .is_normalized = true};
+}
+
+SNUG_SPECIALISE int64_t move_vertices_as(vertex_form form, const snug_vertex_move *move,
                                          uint8_t *points, uint8_t *normals, int64_t count) {
-    const bool has_normals = normal_form.bytes > 0, dry_run = move->dry_run;
-    const snug_item_piece point = *move->points, normal = has_normals ? *move->normals : point;
+    enum { GROUPS = 64 / LANES };
+    const bool has_normals = form.normal.bytes > 0, dry_run = move->dry_run;
+    const int64_t stride = form.stride ? form.stride : move->points->stride, step = LANES * stride;
+    snug_item_piece point = *move->points;
+    if (form.point.kind == SNUG_PIECE_SHORTS) point.bits = 16;
+    const snug_item_piece normal = normal_piece(form.normal);
     const snug_mat4f matrix = snug_mat4f_of_affine(snug_step_matrix_3_f(move->matrix),
                                                    snug_step_column_3_f(move->matrix, 3));
     const snug_mat3f normal_matrix =
         snug_step_matrix_3_f(has_normals ? move->normal_matrix : move->matrix);
-    int64_t done = 0;
-    for (; done + LANES <= count;
-         done += LANES, points += LANES * stride, normals += LANES * stride) {
-        prefetch_items(points, stride);
+    for (int64_t done = 0;;) {
+        const int64_t groups = snug_min(GROUPS, (count - done) / LANES);
+        turned_normals turned[GROUPS];
         words unfit = {0};
-        quartet new_normals = {{{0}}};
-        if (has_normals)
-            new_normals = turned_normals(normal_form, &normal, gather_words(normals, stride),
-                                         &normal_matrix, &unfit);
-        const quartet new_points =
-            moved_points(point_form, &point, gather_words(points, stride), &matrix, &unfit);
-        if (any_lane(unfit)) break;
-        if (dry_run) continue;
-        scatter_words(points, stride, point_form.bytes, new_points);
-        if (has_normals) scatter_words(normals, stride, normal_form.bytes, new_normals);
+        for (int64_t i = 0; has_normals && i < groups; i++)
+            turn_normals(form.normal, &normal, gather_words(normals + i * step, stride),
+                         &normal_matrix, &turned[i], &unfit);
+        if (groups <= 0 || any_lane(unfit)) return done;
+        for (int64_t i = 0; i < groups; i++, done += LANES, points += step, normals += step) {
+            prefetch_items(points, stride);
+            const quartet new_points =
+                moved_points(form.point, &point, gather_words(points, stride), &matrix, &unfit);
+            if (form.point.kind != SNUG_PIECE_F32 && any_lane(unfit)) return done;
+            if (dry_run) continue;
+            quartet new_normals = {{{0}}};
+            if (has_normals)
+                new_normals =
+                    unit_normals(form.normal, &normal, gather_words(normals, stride), &turned[i]);
+            store_vertices(form, stride, points, new_points, normals, new_normals);
+        }
     }
-    return done;
 }
 
-/* X(a point's kind and bytes, a normal's, and the stride or 0 for any). The first that fits serves.
- */
+/* X(a point's kind and bytes, a normal's, is_joined, stride). The first that fits serves. */
 /* clang-format off */
 #define VERTEX_FORMS(X) \
-    X(F32, 12, F16, 6, 32)   X(F32, 12, F32, 12, 32)   X(F32, 12, F32, 0, 12) \
-    X(F32, 12, F16, 6, 0)    X(F32, 12, F32, 12, 0)    X(F32, 12, F32, 0, 0)  X(F32, 12, WORD, 4, 0) \
-    X(SHORTS, 6, F32, 0, 0)  X(SHORTS, 6, WORD, 3, 0)  X(SHORTS, 6, WORD, 4, 0)
+    X(F32, 12, F16, 6, true, 32)     X(F32, 12, F16, 6, true, 0)      X(F32, 12, F16, 6, false, 0) \
+    X(F32, 12, F32, 12, true, 0)     X(F32, 12, F32, 12, false, 0) \
+    X(F32, 12, WORD, 4, true, 0)     X(F32, 12, WORD, 4, false, 0) \
+    X(F32, 12, F32, 0, false, 12)    X(F32, 12, F32, 0, false, 0) \
+    X(SHORTS, 6, F32, 0, false, 0)   X(SHORTS, 6, WORD, 3, false, 0)  X(SHORTS, 6, WORD, 4, false, 0)
 /* clang-format on */
+
+/* Floats, or SNORM of 8 or 10 bits. */
+static inline bool is_usual_normal(const snug_item_piece *piece) {
+    return piece->kind != SNUG_PIECE_WORD ||
+           (piece->is_signed && piece->is_normalized && !piece->is_scaled &&
+            (piece->bits == 8 || piece->bits == 10));
+}
 
 static int64_t move_vertices(const snug_vertex_move *move, uint8_t *points, uint8_t *normals,
                              int64_t count) {
+    if (move->normals && !is_usual_normal(move->normals)) return 0;
     const int point_form = form_number(move->points);
     const int normal_form = move->normals ? form_number(move->normals) : 0;
-    const int64_t stride = move->points->stride;
-#define MOVE(kind, bytes, normal_kind, normal_bytes, fixed)                                        \
+#define MOVE(kind, bytes, normal_kind, normal_bytes, is_joined, fixed)                             \
     if (point_form == FORM_NUMBER(SNUG_PIECE_##kind, bytes) &&                                     \
         normal_form == FORM_NUMBER(SNUG_PIECE_##normal_kind, normal_bytes) &&                      \
-        (!(fixed) || stride == (fixed)))                                                           \
-        return move_vertices_as((piece_form){SNUG_PIECE_##kind, bytes},                            \
-                                (piece_form){SNUG_PIECE_##normal_kind, normal_bytes},              \
-                                (fixed) ? (fixed) : stride, move, points, normals, count);
+        (!(is_joined) || normals == points + (bytes)) &&                                           \
+        (!(fixed) || move->points->stride == (fixed)))                                             \
+        return move_vertices_as((vertex_form){{SNUG_PIECE_##kind, bytes},                          \
+                                              {SNUG_PIECE_##normal_kind, normal_bytes},            \
+                                              is_joined,                                           \
+                                              fixed},                                              \
+                                move, points, normals, count);
     VERTEX_FORMS(MOVE)
 #undef MOVE
     return 0;
