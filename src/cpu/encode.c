@@ -152,12 +152,15 @@ static void encode_with_missing(snug_encoder *encoder, int64_t count, const doub
     }
 }
 
-/* SNORM has two codes for -1, and writes the upper one. */
+/* SNORM has two codes for -1, and writes the upper one. As a double, the highest code of 64 bits is
+ * one too high: the codec will store that code for it, but count a clip, which this takes back. */
 static void remove_normalization(snug_encoder *encoder, int64_t count, double *values) {
     const double highest = encoder->target->type->info.highest;
     const bool is_signed = encoder->target->type->info.kind == SNUG_KIND_SIGNED;
+    const bool is_long = encoder->target->type->info.bits == 64;
     for (int64_t i = 0; i < count; i++) {
         values[i] *= highest;
+        encoder->tally.clipped -= is_long && values[i] == highest;
         encoder->tally.clipped += is_signed && values[i] < -highest - 0.5;
         if (is_signed && values[i] < -highest) values[i] = -highest;
     }

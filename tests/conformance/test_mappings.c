@@ -86,6 +86,20 @@ static void mappings_give_unorm_and_snorm(void) {
     check_decodes_to(MAKE(snug_map, snorm, &mapping), VALUES(-1, -1, 1.0 / 7, 1));
 }
 
+static void mappings_hold_one_in_64_normalized_bits(void) {
+    const snug_type type = trial() % 2 ? SNUG_I64 : SNUG_U64;
+    const sample codes = random_sample(type, SHAPE(3));
+    const sample target = mapped(&codes, &(snug_mapping){.type = SNUG_F64, .normalized = true});
+    const snug_tensor *source = literal(SNUG_F64, SHAPE(3), VALUES(1, 0, 1 + 0x1p-52)).tensor;
+    snug_report report;
+    OK(snug_convert_into(source, target.tensor,
+                         &(snug_convert_options){.run = test_run(), .report = &report}));
+    CHECK(report.clipped == 1);
+    OK(snug_set_f64(target.tensor, AT(1), 1));
+    check_values(codes.tensor, VALUES(highest_of(type), highest_of(type), highest_of(type)));
+    GIVES(SNUG_ERROR_VALUE, snug_set_f64(target.tensor, AT(1), 1 + 0x1p-52));
+}
+
 /* SNORM has two codes for -1, and either may be the missing one. */
 static void mappings_take_the_other_code_for_minus_one(void) {
     const sample codes = random_sample(SNUG_I4, SHAPE(3));
@@ -172,6 +186,7 @@ const test_case mapping_cases[] = {
     CASE(mappings_are_translated_by_a_copy, 100),
     CASE(mappings_round_ties_to_even_and_count_clips, 10),
     CASE(mappings_give_unorm_and_snorm, 5),
+    CASE(mappings_hold_one_in_64_normalized_bits, 2),
     CASE(mappings_take_the_other_code_for_minus_one, 2),
     CASE(mappings_decode_a_missing_code_to_na, 8),
     CASE(mappings_come_off_again, 50),

@@ -172,7 +172,9 @@ static void check_setting(scene *s, int record, int component) {
                                    : snug_field_set_f64(s->field, component, real);
     snug_tensor_release(element);
     if (kind > 1 && s->field.type == SNUG_F16 && fabs(real) >= 65520) return; /* infinite */
-    if (has(s, SNUG_FIELD_NORMALIZED) && s->bits == 64) return; /* its ends are not doubles */
+    if (has(s, SNUG_FIELD_NORMALIZED) && s->bits == 64 && code == (uint64_t)INT64_MIN &&
+        s->field.type == SNUG_I64)
+        code++; /* the other code for -1 */
     if (wanted == SNUG_OK) model_store(&expected, record, component, code);
     if (status != wanted || memcmp(s->bytes, expected.bytes, MOST_BYTES) != 0)
         fail_msg("%s, options %u: kind %d, %.17g or %lld gives %d, not %d",

@@ -42,9 +42,10 @@ FOLDABLE void remove_scales(const operand *target, int64_t first, int count, dou
     }
 }
 
-/* SNORM has two codes for -1, and writes the upper one. */
+/* SNORM has two codes for -1, and writes the upper one. With 64 bits, 1 is no clip. */
 INLINED double remove_normalization(int type, double value, tally *own) {
     const double highest = (double)highest_code(type), scaled = value * highest;
+    own->counts[TALLY_CLIPPED] -= bits_of(type) == 64 && scaled == highest;
     own->counts[TALLY_CLIPPED] += is_signed_type(type) && scaled < -highest - 0.5;
     return is_signed_type(type) && scaled < -highest ? -highest : scaled;
 }
