@@ -36,9 +36,8 @@ template <class Element> class SnugNeighbors : public ompl::NearestNeighbors<Ele
     }
 
     bool remove(const Element &element) override {
-        for (int64_t row = 0; row < snug_index_rows(index.get()); row++)
-            if (elements[row] == element && snug_index_contains(index.get(), row))
-                return snug_index_remove(index.get(), row) == SNUG_OK;
+        for (const int64_t row : rowsWithin(element, 0))
+            if (elements[row] == element) return snug_index_remove(index.get(), row) == SNUG_OK;
         return false;
     }
 
@@ -62,15 +61,7 @@ template <class Element> class SnugNeighbors : public ompl::NearestNeighbors<Ele
     }
 
     void nearestR(const Element &query, double radius, Elements &near) const override {
-        std::vector<int64_t> rows;
-        int64_t found = 256; // a guess; the search is repeated if there are more
-        do {
-            rows.resize(found);
-            check(snug_index_within_one(index.get(), poseOf(query).data(), radius, found, nullptr,
-                                        rows.data(), nullptr, &found));
-        } while (found > int64_t(rows.size()));
-        rows.resize(found);
-        near = elementsAt(rows);
+        near = elementsAt(rowsWithin(query, radius));
     }
 
     void list(Elements &all) const override {
@@ -94,6 +85,18 @@ template <class Element> class SnugNeighbors : public ompl::NearestNeighbors<Ele
         const auto &pose = *element->state->template as<ompl::base::SE3StateSpace::StateType>();
         const auto &q = pose.rotation();
         return {pose.getX(), pose.getY(), pose.getZ(), q.x, q.y, q.z, q.w};
+    }
+
+    std::vector<int64_t> rowsWithin(const Element &query, double radius) const {
+        std::vector<int64_t> rows;
+        int64_t found = 256; // a guess; the search is repeated if there are more
+        do {
+            rows.resize(found);
+            check(snug_index_within_one(index.get(), poseOf(query).data(), radius, found, nullptr,
+                                        rows.data(), nullptr, &found));
+        } while (found > int64_t(rows.size()));
+        rows.resize(found);
+        return rows;
     }
 
     Elements elementsAt(const std::vector<int64_t> &rows) const {

@@ -54,3 +54,12 @@ def test_ompl_plans_the_same_path_with_snug_as_with_its_own_search(build_dir, ne
     path = np.loadtxt(printed.splitlines())
     assert path[[0, -1]].tolist() == [[-1.5, 0, 0, 0, 0, 0, 1], [1.5, 0, 0, 0, 0, 0, 1]]
     assert abs(path[:, 3:5]).max() > 0.1  # the rod does not fit upright
+
+
+def test_the_ompl_adapter_adds_removes_and_lists_as_ompl_does(build_dir):
+    program = build_dir / "ompl_neighbors_check"
+    if not program.exists():
+        pytest.skip("ompl_neighbors_check needs OMPL, and a build without sanitizers")
+    removed, absent = map(int, run(program).stdout.split())
+    assert removed > 100
+    assert absent > 100
