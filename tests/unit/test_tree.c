@@ -160,6 +160,26 @@ static void memory_stays_within_twice_the_rows_and_16_bytes(void **state) {
     }
 }
 
+static void memory_stays_within_that_for_many_joints(void **state) {
+    (void)state;
+    for (int joints = 14; joints <= SNUG_MAX_AXES; joints += 9) {
+        const snug_index_options options = {.metric = SNUG_TORUS,
+                                            .structure = SNUG_STRUCTURE_TREE,
+                                            .type = SNUG_F32,
+                                            .dimensions = joints};
+        snug_index *index;
+        assert_ok(snug_index_new(NULL, &options, &index));
+        double row[SNUG_MAX_AXES];
+        for (int64_t rows = 1; rows < 25000; rows++) {
+            for (int axis = 0; axis < joints; axis++) row[axis] = 3 * noise(rows, axis);
+            assert_ok(snug_index_insert(index, row, NULL));
+            if (rows > 3000) assert_in_range(snug_index_bytes(index), 0, (8 * joints + 16) * rows);
+            if (rows % 1000 == 0) assert_int_equal(nearest_to(index, row), rows - 1);
+        }
+        snug_index_release(index);
+    }
+}
+
 static void reserved_rows_do_not_move(void **state) {
     (void)state;
     snug_index *index = index_of(SNUG_SE2, SNUG_F32, SNUG_STRUCTURE_SCAN);
@@ -304,6 +324,7 @@ int main(void) {
         cmocka_unit_test(later_rows_cost_a_search_of_the_first_ones_nothing),
         cmocka_unit_test(a_sliding_window_keeps_the_tree_small),
         cmocka_unit_test(memory_stays_within_twice_the_rows_and_16_bytes),
+        cmocka_unit_test(memory_stays_within_that_for_many_joints),
         cmocka_unit_test(reserved_rows_do_not_move),
         cmocka_unit_test(one_query_of_a_tree_allocates_nothing),
         cmocka_unit_test(a_failed_change_leaves_the_index_as_it_was),

@@ -181,6 +181,7 @@ snug_status snug_tree_rebuild(snug_tree *tree, const snug_tree_rows *rows, bool 
                               const snug_run *run) {
     const int axes = (int)rows->metric->dimensions;
     snug_tree made = {.end_row = rows->count,
+                      .built_rows = rows->count,
                       .leaves.block_bytes = snug_leaf_bytes(axes),
                       .nodes.block_bytes = snug_node_bytes(axes)};
     snug_chart_fit(&made.chart, rows->metric, &rows->reader, rows->count);

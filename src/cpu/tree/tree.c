@@ -83,6 +83,15 @@ static void add_on_new_grid(snug_tree *tree, const snug_tree_rows *rows, const r
     snug_leaf_fill(way->leaf, &tree->chart, entries, &bounds);
 }
 
+/* An index promises twice its rows' bytes and 16 more for each, and the rows take an eighth more
+ * than their own. Long rows of f32 can break that while many leaves have just been cut in two. */
+static bool is_worth_packing(const snug_tree *tree) {
+    enum { FEW_ROWS = 2048 };
+    const int64_t rows = tree->end_row, share = tree->chart.axes * 7 / 2 + 15;
+    return snug_tree_bytes(tree) > share * rows && rows > FEW_ROWS &&
+           rows > tree->built_rows + tree->built_rows / 16;
+}
+
 snug_status snug_tree_insert(snug_tree *tree, const snug_tree_rows *rows, int64_t number) {
     if (--tree->changes_left < 0) return snug_tree_rebuild(tree, rows, true, NULL);
     tree->end_row = rows->count;
@@ -98,6 +107,8 @@ snug_status snug_tree_insert(snug_tree *tree, const snug_tree_rows *rows, int64_
     if (!snug_leaf_add(way.leaf, axes, way.entry)) add_on_new_grid(tree, rows, &way);
     for (int height = 0; height < tree->height; height++)
         widen_box(way.parents[height], way.places[height], way.entry, axes);
+    /* Without the memory for a new tree, this one is still right. */
+    if (is_worth_packing(tree)) snug_tree_rebuild(tree, rows, true, NULL);
     return SNUG_OK;
 }
 

@@ -48,6 +48,7 @@ struct snug_tree {
     float blur;           /* as snug_chart_place gives it, for all the rows */
     int64_t end_row;      /* above every number that it holds */
     int64_t changes_left; /* until it is built anew */
+    int64_t built_rows;   /* end_row when it was last built */
     snug_slabs leaves, nodes;
     snug_chart chart;
 };
