@@ -6,6 +6,7 @@ TEST_FLAGS ?=
 FUZZ_BUILD ?= $(BUILD)/asan
 FUZZ_FLAGS ?= -max_total_time=120
 BENCHMARKS ?= search convert trigonometry expressions matmul fast_matmul r vertices poses ranks
+PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
@@ -14,10 +15,21 @@ compile = $(configure) && cmake --build $(BUILD) --parallel $(JOBS)
 sources = find include src cli r/src examples bench tests -name
 formatted = $(sources) '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cl'
 
+.PHONY: install deb test-install record
 .PHONY: all mpi r demo words test test-r test-r-slow test-emulated exhaustive gpu-check fuzz bench lint format clean
 
 all:
 	$(compile) --target snug_cli snug_shared
+
+install:
+	scripts/install.sh build fast
+	$(compile) --target snug_installed
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+deb:
+	scripts/install.sh build fast deb
+	$(compile) --target snug_installed
+	cd $(BUILD) && cpack
 
 mpi:
 	scripts/install.sh build mpi
@@ -42,6 +54,11 @@ test: $(VENV)-test/ready
 	$(compile)
 	$(VENV)-test/bin/python scripts/run_tests.py $(BUILD) $(TEST_FLAGS)
 
+test-install:
+	scripts/install.sh build fast deb consumer
+	$(compile) --target snug_installed
+	JOBS=$(JOBS) tests/install/run.sh $(BUILD)
+
 test-r:
 	scripts/install.sh build fast opencl r
 	scripts/r_check.sh $(BUILD)
@@ -49,6 +66,14 @@ test-r:
 test-r-slow:
 	scripts/install.sh build fast r
 	scripts/r_check_slow.sh $(BUILD)
+
+record: $(VENV)-test/ready
+	scripts/install.sh build fast r
+	$(compile) --target snug_cli
+	$(VENV)-test/bin/python tests/python/interface.py $(BUILD)
+	scripts/r_install.sh $(BUILD)/r-record --no-docs --no-byte-compile
+	R_LIBS=$(BUILD)/r-record Rscript -e 'source("r/tests/testthat/helper-interface.R")' \
+	    -e 'writeLines(interface_facts(), "r/tests/testthat/interface.txt")'
 
 exhaustive:
 	scripts/install.sh build test

@@ -21,3 +21,13 @@ if(MPI_C_FOUND)
 else()
   message(STATUS "snug-mpi is left out: it needs MPI (libopenmpi-dev) and no sanitizer")
 endif()
+
+# The manual page is made from the program's --help, so a build for another processor has none.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(
+    OUTPUT snug.1
+    COMMAND sh ${CMAKE_CURRENT_LIST_DIR}/manual.sh $<TARGET_FILE:snug_cli> > snug.1
+    DEPENDS snug_cli ${CMAKE_CURRENT_LIST_DIR}/manual.sh ${CMAKE_CURRENT_LIST_DIR}/manual.awk
+    VERBATIM)
+  add_custom_target(snug_manual ALL DEPENDS snug.1)
+endif()

@@ -14,6 +14,8 @@ packages_of() {
     ompl) echo g++ libompl-dev libeigen3-dev ;;
     mpi) echo libopenmpi-dev openmpi-bin ;;
     r) echo r-base-dev r-cran-testthat r-cran-knitr r-cran-markdown r-cran-lintr r-cran-remotes qpdf ccache ;;
+    deb) echo dpkg-dev file ;;
+    consumer) echo g++ binutils git groff-base ;;
     python) echo python3 python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     clang) echo clang libclang-rt-dev ;;

@@ -8,4 +8,3 @@ add_custom_command(
   DEPENDS src/gpu/embed.sh ${embeddable}
   VERBATIM)
 target_sources(snug_objects PRIVATE ${gpu_sources} ${PROJECT_BINARY_DIR}/embedded_kernels.c)
-list(APPEND snug_libraries ${CMAKE_DL_LIBS})

@@ -6,6 +6,5 @@ if(SNUG_OPENBLAS)
   if(SNUG_OPENBLAS_LIBRARY)
     target_compile_definitions(snug_objects PRIVATE
                                SNUG_OPENBLAS_LIBRARY="${SNUG_OPENBLAS_LIBRARY}")
-    list(APPEND snug_libraries ${CMAKE_DL_LIBS})
   endif()
 endif()
