@@ -22,7 +22,8 @@ if [ "$1" = --oclgrind ]; then
     export OCLGRIND_BUILD_OPTIONS="-cl-opt-disable -Dalways_inline=unused"
     shift 2
 else
-    first_line=$("$1" --device opencl types_are_found_by_name 2>&1 | head -n 1)
+    # PoCL offers no device if it cannot make its cache, which must fail the test and not skip it.
+    first_line=$(POCL_CACHE_DIR=$scratch "$1" --device opencl types_are_found_by_name 2>&1 | head -n 1)
     case $first_line in *"is unavailable"*) skip "$first_line" ;; esac
 fi
 

@@ -1,6 +1,6 @@
 # The GPU back end on OpenCL. `ctest -L gpu` runs these, and `ctest -LE gpu` all the rest.
 set(gpu_environment
-    SNUG_CACHE=${PROJECT_BINARY_DIR}/kernels/snug POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels/pocl
+    SNUG_CACHE=${PROJECT_BINARY_DIR}/cache/snug POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl
     # Otherwise PoCL compiles each kernel twice, and spends long on vectorising it.
     POCL_WORK_GROUP_SPECIALIZATION=0 POCL_WORK_GROUP_METHOD=loops
     ASAN_OPTIONS=detect_leaks=0) # drivers keep their memory to the end
