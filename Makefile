@@ -16,7 +16,7 @@ sources = find include src cli r/src examples bench tests -name
 formatted = $(sources) '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cl'
 
 .PHONY: install deb test-install record
-.PHONY: all mpi r demo words test test-r test-r-slow test-emulated exhaustive gpu-check fuzz bench lint format clean
+.PHONY: all mpi r demo words test test-r test-r-slow test-emulated exhaustive gpu-check fuzz bench chart lint format clean
 
 all:
 	$(compile) --target snug_cli snug_shared
@@ -75,6 +75,11 @@ record: $(VENV)-test/ready
 	R_LIBS=$(BUILD)/r-record Rscript -e 'source("r/tests/testthat/helper-interface.R")' \
 	    -e 'writeLines(interface_facts(), "r/tests/testthat/interface.txt")'
 
+test-emulated:
+	scripts/install.sh build fast emulated
+	$(compile) --target snug_cli conformance kernels
+	scripts/emulated.sh $(BUILD)
+
 exhaustive:
 	scripts/install.sh build test
 	$(compile) --target math_exhaustive
@@ -93,8 +98,11 @@ bench: $(VENV)-bench/ready
 	scripts/install.sh build fast demo peers ompl mpi r fnn
 	$(compile) --target snug_cli snug_mpi snug_shared benchmarks
 	status=0; for name in $(BENCHMARKS); do \
-	    $(VENV)-bench/bin/python bench/$$name.py $(BUILD) || status=1; \
+	    SNUG_RATIOS=$(BUILD)/ratios.jsonl $(VENV)-bench/bin/python bench/$$name.py $(BUILD) || status=1; \
 	done; exit $$status
+
+chart: $(VENV)-bench/ready
+	$(VENV)-bench/bin/python bench/chart.py $(BUILD)/ratios.jsonl docs/speed.svg
 
 lint: $(VENV)-lint/ready
 	scripts/install.sh build fast demo test opencl peers ompl mpi r lint

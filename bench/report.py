@@ -1,5 +1,7 @@
 """Prints each result beside its target, and remembers what fell short."""
 
+import json
+import os
 import statistics
 from collections.abc import Sequence
 
@@ -39,6 +41,11 @@ class Report:
     ) -> None:
         """Judges the median of the rounds' ratios or, with no target, only prints it."""
         median = statistics.median(ratios)
+        if path := os.environ.get("SNUG_RATIOS"):  # for chart.py
+            with open(path, "a", encoding="utf-8") as record:
+                print(
+                    json.dumps({"case": self._case, "label": label, "ratio": median}), file=record
+                )
         result = f"{median:.2f}x (rounds: {' '.join(f'{ratio:.2f}' for ratio in ratios)})"
         if target is None:
             self.line(label, result)

@@ -16,6 +16,14 @@ packages_of() {
     r) echo r-base-dev r-cran-testthat r-cran-knitr r-cran-markdown r-cran-lintr r-cran-remotes qpdf ccache ;;
     deb) echo dpkg-dev file ;;
     consumer) echo g++ binutils git groff-base ;;
+    emulated)
+        echo qemu-user libsimde-dev
+        if [ "$(uname -m)" = x86_64 ]; then
+            echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+        else
+            echo gcc-x86-64-linux-gnu libc6-dev-amd64-cross
+        fi
+        ;;
     python) echo python3 python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     clang) echo clang libclang-rt-dev ;;
