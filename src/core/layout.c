@@ -37,6 +37,13 @@ bool snug_same_shape(const snug_layout *a, const snug_layout *b) {
     return a->rank == b->rank && memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) == 0;
 }
 
+snug_status snug_check_axis(const snug_layout *layout, int axis) {
+    if (axis >= 0 && axis < layout->rank) return SNUG_OK;
+    return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "shape %s has no axis %d%s",
+                     snug_shape_text(layout->rank, layout->shape).text, axis,
+                     axis < 0 ? ": axes count from 0, and never from the end" : "");
+}
+
 snug_status snug_shapes_broadcast(const snug_layout *a, const snug_layout *b, snug_layout *both) {
     const int rank = (int)snug_max(a->rank, b->rank);
     int64_t shape[SNUG_MAX_RANK] = {0};

@@ -17,6 +17,8 @@ snug_status snug_shape_check(int rank, const int64_t *shape, int64_t *count);
 
 bool snug_same_shape(const snug_layout *a, const snug_layout *b);
 
+snug_status snug_check_axis(const snug_layout *layout, int axis);
+
 /* Sets the rank and the shape of `both`, which may be either layout, as NumPy broadcasts them. */
 snug_status snug_shapes_broadcast(const snug_layout *a, const snug_layout *b, snug_layout *both);
 

@@ -39,12 +39,6 @@ static snug_text shape_of(const snug_layout *layout) {
     return snug_shape_text(layout->rank, layout->shape);
 }
 
-static snug_status check_axis(const snug_tensor *tensor, int axis) {
-    if (axis >= 0 && axis < tensor->layout.rank) return SNUG_OK;
-    return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "shape %s has no axis %d", shape_of(&tensor->layout).text,
-                     axis);
-}
-
 /* ---- Slice ---- */
 
 static int block_length_along(const snug_layout *layout, int axis) {
@@ -80,7 +74,7 @@ snug_status snug_slice(const snug_tensor *tensor, int axis, int64_t start, int64
                        int64_t step, snug_tensor **view) {
     SNUG_NEED_RESULT(view);
     SNUG_NEED(tensor);
-    SNUG_TRY(check_axis(tensor, axis));
+    SNUG_TRY(snug_check_axis(&tensor->layout, axis));
     if (step == 0) return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "a slice's step cannot be 0");
     const snug_cut cut = {axis, start, count, count > 1 ? step : 1};
     if (!cut_is_inside(cut, tensor->layout.shape[axis]))
@@ -100,7 +94,7 @@ snug_status snug_slice(const snug_tensor *tensor, int axis, int64_t start, int64
 snug_status snug_reverse(const snug_tensor *tensor, int axis, snug_tensor **view) {
     SNUG_NEED_RESULT(view);
     SNUG_NEED(tensor);
-    SNUG_TRY(check_axis(tensor, axis));
+    SNUG_TRY(snug_check_axis(&tensor->layout, axis));
     const int64_t size = tensor->layout.shape[axis];
     return snug_slice(tensor, axis, size - 1, size, -1, view);
 }
@@ -124,7 +118,7 @@ snug_status snug_transpose(const snug_tensor *tensor, const int *order, snug_ten
     bool taken[SNUG_MAX_RANK] = {0};
     for (int axis = 0; axis < rank; axis++) {
         chosen[axis] = order ? order[axis] : rank - 1 - axis;
-        SNUG_TRY(check_axis(tensor, chosen[axis]));
+        SNUG_TRY(snug_check_axis(&tensor->layout, chosen[axis]));
         if (taken[chosen[axis]])
             return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "the order names axis %d twice", chosen[axis]);
         taken[chosen[axis]] = true;

@@ -27,9 +27,7 @@ static snug_status measure(const snug_parts *parts, snug_layout *joined) {
             return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "part %" PRId64 " is NULL", i);
     const snug_tensor *first = parts->tensors[0];
     const int axis = parts->axis;
-    if (axis < 0 || axis >= first->layout.rank)
-        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "shape %s has no axis %d", shape_of(first).text,
-                         axis);
+    SNUG_TRY(snug_check_axis(&first->layout, axis));
     *joined = first->layout;
     for (int64_t i = 1, count; i < parts->count; i++) {
         const snug_tensor *part = parts->tensors[i];

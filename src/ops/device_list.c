@@ -11,14 +11,14 @@ const snug_device_info *snug_device_describe(const snug_device *device) {
     return device && device != &snug_host ? &device->info : snug_cpu_describe();
 }
 
-const snug_device_info *snug_device_list(int position) {
+const snug_device_info *snug_device_list(int64_t position) {
     if (position <= 0) return position == 0 ? snug_cpu_describe() : NULL;
-    int rest = position - 1;
+    int64_t rest = position - 1;
     for (snug_family family = 0; family < SNUG_FAMILY_COUNT; family++) {
         const snug_gpu_list *list = snug_family_gpus(family);
         if (rest < list->count) return &list->gpus[rest].device.info;
         if (rest == 0) return &list->absence;
-        rest -= (int)snug_max(list->count, 1);
+        rest -= snug_max(list->count, 1);
     }
     return NULL;
 }

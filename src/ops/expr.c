@@ -172,9 +172,7 @@ static snug_status start_fold(snug_reduction reduction, const snug_expr *operand
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "there is no reduction with number %d",
                          (int)reduction);
     const snug_layout *layout = &operand->layout;
-    if (axis != SNUG_ALL_AXES && (axis < 0 || axis >= layout->rank))
-        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "shape %s has no axis %d",
-                         snug_shape_text(layout->rank, layout->shape).text, axis);
+    if (axis != SNUG_ALL_AXES) SNUG_TRY(snug_check_axis(layout, axis));
     node->operands[0] = (snug_expr *)operand;
     node->reduction = reduction;
     node->axis = axis;

@@ -74,7 +74,10 @@ static snug_status mismatch(const product *job, const snug_tensor *a, const snug
 static snug_status find_shapes(product *job, const snug_tensor *a, const snug_tensor *b) {
     const int64_t left_depth = size_from_end(job->left, 1), depth = size_from_end(job->right, 1);
     if (left_depth != depth) {
-        snug_set_error("the summed axes have sizes %" PRId64 " and %" PRId64, left_depth, depth);
+        const bool fits_turned = b->layout.rank > 1 && size_from_end(job->right, 2) == left_depth;
+        snug_set_error("the summed axes have sizes %" PRId64 " and %" PRId64 "%s", left_depth,
+                       depth,
+                       fits_turned ? "; the second operand would fit the other way round" : "");
         return mismatch(job, a, b, snug_error());
     }
     snug_layout left = job->left->layout, right = job->right->layout;

@@ -192,9 +192,7 @@ snug_status snug_selector_init(snug_selector *selector, const snug_tensor *given
                                const snug_layout *whole, int axis, const snug_run *run) {
     if (axis == SNUG_ALL_AXES && whole->rank == 1) axis = 0;
     *selector = (snug_selector){.is_mask = is_mask, .axis = axis, .piece = piece_for(run)};
-    if (axis != SNUG_ALL_AXES && (axis < 0 || axis >= whole->rank))
-        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "shape %s has no axis %d", shape_of(whole).text,
-                         axis);
+    if (axis != SNUG_ALL_AXES) SNUG_TRY(snug_check_axis(whole, axis));
     if (is_mask) {
         SNUG_TRY(check_mask_shape(&given->layout, whole, axis));
         return take_mask(selector, given, run);

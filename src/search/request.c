@@ -196,6 +196,15 @@ static snug_status find(snug_search aim, const snug_index *index, const snug_ten
     return snug_hand_over(status, made.distances, &found->distances);
 }
 
+static void give_neighbours(const snug_found *found, snug_tensor **indices,
+                            snug_tensor **distances) {
+    *indices = found->indices;
+    if (distances)
+        *distances = found->distances;
+    else
+        snug_tensor_release(found->distances);
+}
+
 static snug_status find_nearest(const snug_index *index, const snug_tensor *queries,
                                 const snug_tensor *candidates, int64_t k,
                                 const snug_search_options *options, snug_tensor **indices,
@@ -204,8 +213,7 @@ static snug_status find_nearest(const snug_index *index, const snug_tensor *quer
     const snug_search aim = {.goal = SNUG_FIND_NEAREST, .k = k, .farthest_key = INFINITY};
     snug_found found;
     const snug_status status = find(aim, index, queries, candidates, options, &found);
-    *indices = found.indices;
-    *distances = found.distances;
+    give_neighbours(&found, indices, distances);
     return status;
 }
 
@@ -214,7 +222,6 @@ snug_status snug_index_nearest(const snug_index *index, const snug_tensor *queri
                                snug_tensor **distances) {
     if (distances) *distances = NULL;
     SNUG_NEED_RESULT(indices);
-    SNUG_NEED(distances);
     return find_nearest(index, queries, NULL, k, options, indices, distances);
 }
 
@@ -224,7 +231,6 @@ snug_status snug_index_rerank(const snug_index *index, const snug_tensor *querie
                               snug_tensor **distances) {
     if (distances) *distances = NULL;
     SNUG_NEED_RESULT(indices);
-    SNUG_NEED(distances);
     SNUG_NEED(candidates);
     return find_nearest(index, queries, candidates, k, options, indices, distances);
 }
@@ -236,7 +242,6 @@ snug_status snug_index_within(const snug_index *index, const snug_tensor *querie
     if (distances) *distances = NULL;
     SNUG_NEED_RESULT(starts);
     SNUG_NEED(indices);
-    SNUG_NEED(distances);
     if (isnan(radius)) return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "the radius is NaN");
     const snug_search aim = {.goal = SNUG_FIND_WITHIN,
                              .farthest_key =
@@ -244,8 +249,7 @@ snug_status snug_index_within(const snug_index *index, const snug_tensor *querie
     snug_found found;
     const snug_status status = find(aim, index, queries, NULL, options, &found);
     *starts = found.starts;
-    *indices = found.indices;
-    *distances = found.distances;
+    give_neighbours(&found, indices, distances);
     return status;
 }
 

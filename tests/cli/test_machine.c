@@ -16,7 +16,7 @@ static const snug_device_info devices[] = {
 };
 enum { DEVICES = sizeof devices / sizeof *devices };
 
-const snug_device_info *snug_device_list(int position) {
+const snug_device_info *snug_device_list(int64_t position) {
     return position < DEVICES ? &devices[position] : NULL;
 }
 

@@ -451,6 +451,9 @@ static void unfit_shapes_and_targets_are_refused(void) {
     const snug_tensor *a = dense_sample(SNUG_U8, SHAPE(2, 3)).tensor;
     REFUSES(SNUG_ERROR_SHAPE, snug_matmul, a, dense_sample(SNUG_U8, SHAPE(4, 5)).tensor, &options);
     CHECK(strstr(snug_error(), "[2, 3] and [4, 5]: the summed axes have sizes 3 and 4"));
+    CHECK(!strstr(snug_error(), "the other way round"));
+    REFUSES(SNUG_ERROR_SHAPE, snug_matmul, a, a, &options);
+    CHECK(strstr(snug_error(), "the second operand would fit the other way round"));
     REFUSES(SNUG_ERROR_SHAPE, snug_matmul, dense_sample(SNUG_U8, SHAPE(2, 1, 1)).tensor,
             dense_sample(SNUG_U8, SHAPE(3, 1, 1)).tensor, &options);
     CHECK(strstr(snug_error(), "[2, 1, 1] and [3, 1, 1]"));

@@ -55,6 +55,21 @@ static void search_sees_rows_appended_after_a_query(void) {
     check_nearest(index, query, 2, VALUES(1, 0), VALUES(0.5, 8));
 }
 
+static void search_gives_indices_without_distances(void) {
+    const snug_tensor *query = literal(SNUG_F32, SHAPE(1), VALUES(6)).tensor;
+    const snug_index *index =
+        new_index(literal(SNUG_U8, SHAPE(3, 1), VALUES(0, 9, 5)).tensor, SNUG_L2);
+    const snug_search_options options = {.run = test_run()};
+    snug_tensor *nearest, *best, *starts, *within;
+    OK(snug_index_nearest(index, query, 2, &options, &nearest, NULL));
+    check_values(keep(nearest), VALUES(2, 1));
+    OK(snug_index_rerank(index, query, nearest, 1, &options, &best, NULL));
+    check_values(keep(best), VALUES(2));
+    OK(snug_index_within(index, query, 3, &options, &starts, &within, NULL));
+    check_values(keep(starts), VALUES(0, 2));
+    check_values(keep(within), VALUES(2, 1));
+}
+
 static void search_metrics_are_found_by_name(void) {
     static const char *const names[] = {"l2", "sqeuclidean", "l1", "dot", "cosine", "hamming"};
     snug_metric metric;
@@ -167,6 +182,7 @@ const test_case search_example_cases[] = {
     CASE(search_ranks_l2_after_the_square_root, 4),
     CASE(search_rounds_a_wide_integer_sum_once, 2),
     CASE(search_sees_rows_appended_after_a_query, 4),
+    CASE(search_gives_indices_without_distances, 1),
     CASE(search_metrics_are_found_by_name, 1),
     CASE(search_refuses_other_dimensions, 1),
     CASE(search_refuses_floats_under_hamming, 8),

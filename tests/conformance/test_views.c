@@ -282,6 +282,8 @@ static void views_with_bad_arguments_are_refused(void) {
     REFUSES(SNUG_ERROR_BOUNDS, snug_slice, matrix, 1, 1, 3, -1);
     REFUSES(SNUG_ERROR_ARGUMENT, snug_slice, matrix, 2, 0, 1, 1);
     REFUSES(SNUG_ERROR_ARGUMENT, snug_reverse, matrix, 2);
+    REFUSES(SNUG_ERROR_ARGUMENT, snug_reverse, matrix, -1);
+    CHECK(strstr(snug_error(), "has no axis -1: axes count from 0"));
     REFUSES(SNUG_ERROR_ARGUMENT, snug_transpose, matrix, (const int[]){1, 1});
     REFUSES(SNUG_ERROR_ARGUMENT, snug_transpose, matrix, (const int[]){0, 2});
     REFUSES(SNUG_ERROR_SHAPE, snug_reshape, matrix, SHAPE(4, 4));

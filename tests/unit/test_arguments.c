@@ -61,19 +61,18 @@ static void null_search_arguments_are_refused(void **state) {
     assert_needs(snug_index_append(in.byte_index, NULL));
     assert_needs(snug_index_nearest(NULL, in.queries, 1, NULL, TWO));
     assert_needs(snug_index_nearest(index, NULL, 1, NULL, TWO));
-    assert_needs(snug_index_nearest(index, in.queries, 1, NULL, ONE, NULL));
     assert_needs(snug_index_nearest(index, in.queries, 1, NULL, NULL, ONE));
     assert_needs(snug_index_within(NULL, in.queries, 1, NULL, THREE));
     assert_needs(snug_index_within(index, NULL, 1, NULL, THREE));
     assert_needs(snug_index_within(index, in.queries, 1, NULL, NULL, TWO));
-    assert_needs(snug_index_within(index, in.queries, 1, NULL, TWO, NULL));
+    assert_needs(snug_index_within(index, in.queries, 1, NULL, ONE, NULL, result(&second)));
     assert_needs(snug_index_distances(NULL, in.queries, NULL, ONE));
     assert_needs(snug_index_distances(index, NULL, NULL, ONE));
     assert_needs(snug_index_distances(index, in.queries, NULL, NULL));
     assert_needs(snug_index_rerank(NULL, in.queries, in.candidates, 1, NULL, TWO));
     assert_needs(snug_index_rerank(index, NULL, in.candidates, 1, NULL, TWO));
     assert_needs(snug_index_rerank(index, in.queries, NULL, 1, NULL, TWO));
-    assert_needs(snug_index_rerank(index, in.queries, in.candidates, 1, NULL, ONE, NULL));
+    assert_needs(snug_index_rerank(index, in.queries, in.candidates, 1, NULL, NULL, ONE));
 }
 
 static snug_expr *node;

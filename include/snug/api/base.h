@@ -102,7 +102,7 @@ typedef struct snug_device_info {
 } snug_device_info;
 
 /* Lists devices and unavailable back ends: positions count from 0, and NULL follows the last. */
-const snug_device_info *snug_device_list(int position);
+const snug_device_info *snug_device_list(int64_t position);
 /* `name` is cpu, auto, cuda[:N] or opencl[:N]. */
 snug_status snug_device_find(const char *name, snug_device **device);
 const snug_device_info *snug_device_describe(const snug_device *device);

@@ -119,7 +119,7 @@ typedef struct snug_search_options {
 
 /* Queries are rows of any type; a vector as long as a row is one query. Results are i64 `indices`
  * and f64 `distances`, nearest first, ties to the lowest index. A pair whose distance is NaN is
- * never a neighbour. */
+ * never a neighbour. A call that gives indices takes NULL for distances that are not wanted. */
 
 /* Results have shape [queries, k], padded with -1 and infinity. */
 snug_status snug_index_nearest(const snug_index *index, const snug_tensor *queries, int64_t k,
