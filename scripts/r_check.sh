@@ -19,6 +19,7 @@ lint() {
 }
 
 step "build and check" build_and_check
+step "samples" Rscript "$root/scripts/r_samples.R" snug.Rcheck "$root/README.md" "$root"/docs/*.md
 # Each of the last two keeps one CPU busy.
 lint >lint.log 2>&1 &
 linting=$!

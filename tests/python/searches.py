@@ -12,6 +12,22 @@ POSE_METRICS = {
 }
 UNEVEN = "none.npy head.npy.gz none.npy one.npy middle.csv tail.bvecs"
 
+# Keeps the ranks on this machine.
+MPI_SETTINGS = {
+    "pml": "ob1",
+    "btl_tcp_if_include": "127.0.0.0/8",
+    "oob_tcp_if_include": "127.0.0.0/8",
+    "plm": "isolated",
+    "ras": "^slurm,gridengine",
+    "mpi_yield_when_idle": "1",
+    "odls_base_sigkill_timeout": "0",
+}
+MPI_ENVIRONMENT = {
+    **{f"OMPI_MCA_{name}": value for name, value in MPI_SETTINGS.items()},
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
+
 # Between them they take every option, and every kind of file and of result.
 VARIED = [
     f"{UNEVEN} queries.npy -k 60 --metric dot --mask mask.npy",

@@ -9,23 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from searches import VARIED, outputs, write_inputs
+from searches import MPI_ENVIRONMENT, VARIED, outputs, write_inputs
 
-SETTINGS = {
-    "pml": "ob1",
-    "btl_tcp_if_include": "127.0.0.0/8",
-    "oob_tcp_if_include": "127.0.0.0/8",
-    "plm": "isolated",
-    "ras": "^slurm,gridengine",
-    "mpi_yield_when_idle": "1",
-    "odls_base_sigkill_timeout": "0",
-}
-ENVIRONMENT = {
-    **os.environ,
-    **{f"OMPI_MCA_{name}": value for name, value in SETTINGS.items()},
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-}
+ENVIRONMENT = os.environ | MPI_ENVIRONMENT
 SHARED_MEMORY, LOOPBACK = "self,vader", "self,tcp"
 HUNG_SECONDS = 60
 
