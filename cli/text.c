@@ -85,36 +85,9 @@ void print_json_string(FILE *stream, const char *text) {
     fputc('"', stream);
 }
 
-__extension__ typedef unsigned __int128 wide;
-
-/* What print_number's loop would give, several times sooner. The value is mantissa / 2^shift, and
- * a decimal reads back as it if they differ by less than half a step of the mantissa. */
-static void print_everyday_fraction(FILE *stream, double value) {
-    int exponent, places = 0;
-    const uint64_t mantissa = (uint64_t)(frexp(fabs(value), &exponent) * 0x1p53);
-    const int shift = DBL_MANT_DIG - exponent;
-    const wide half = (wide)1 << (shift - 1);
-    uint64_t scale = 1, digits;
-    for (;; scale *= 10, places++) {
-        const wide exact = (wide)mantissa * scale;
-        digits = (uint64_t)(exact >> shift);
-        if (digits < UINT64_C(100000000000000)) continue; /* fewer than 15 */
-        const wide rest = exact & (2 * half - 1);
-        digits += rest > half || (rest == half && digits % 2);
-        if (2 * (rest > half ? 2 * half - rest : rest) < scale) break;
-    }
-    for (; digits % 10 == 0; digits /= 10, scale /= 10) places--;
-    fprintf(stream, "%s%" PRIu64 ".%0*" PRIu64, value < 0 ? "-" : "", digits / scale, places,
-            digits % scale);
-}
-
 void print_number(FILE *stream, double value) {
     if (fabs(value) <= 0x1p53 && value == trunc(value)) {
         fprintf(stream, "%" PRId64, (int64_t)value);
-        return;
-    }
-    if (fabs(value) >= 0.01 && fabs(value) < 1e14) {
-        print_everyday_fraction(stream, value);
         return;
     }
     char digits[32];
