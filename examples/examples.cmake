@@ -5,6 +5,9 @@ add_executable(nearest_words ${CMAKE_CURRENT_LIST_DIR}/nearest_words.c)
 target_compile_definitions(nearest_words PRIVATE _XOPEN_SOURCE=700)
 target_link_libraries(nearest_words PRIVATE snug)
 
+add_executable(relatedness ${CMAKE_CURRENT_LIST_DIR}/relatedness.c)
+target_link_libraries(relatedness PRIVATE snug)
+
 find_package(PNG)
 if(PNG_FOUND)
   add_executable(fashion_demo ${CMAKE_CURRENT_LIST_DIR}/fashion_demo.c

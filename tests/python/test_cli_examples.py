@@ -7,6 +7,7 @@ import subprocess
 import gguf
 import numpy as np
 import pytest
+from manual.files import write_cohort
 from safetensors.numpy import save_file
 
 
@@ -28,6 +29,19 @@ def test_search_example(build_dir, tmp_path):
 
     result = run(build_dir / "search_example", tmp_path / "rows.npy", tmp_path / "absent.npy")
     assert result.returncode == 1 and "absent.npy" in result.stderr
+
+
+def test_relatedness_is_that_of_numpy(build_dir, tmp_path):
+    genotypes = write_cohort(tmp_path, np.random.default_rng(2), samples=41)
+    result = run(build_dir / "relatedness", tmp_path / "cohort.bed", tmp_path / "out.npy")
+    p = np.nanmean(genotypes, axis=0) / 2
+    usable = (np.isnan(genotypes).mean(axis=0) < 0.05) & (np.minimum(p, 1 - p) > 0.01)
+    assert result.stdout == f"{usable.sum()} of 100 variants are usable\n", result.stderr
+    z = np.nan_to_num((genotypes - 2 * p)[:, usable] / np.sqrt(2 * p * (1 - p))[usable])
+    np.testing.assert_allclose(np.load(tmp_path / "out.npy"), z @ z.T / usable.sum(), atol=1e-5)
+
+    result = run(build_dir / "relatedness", tmp_path / "out.npy", tmp_path / "again.npy")
+    assert result.returncode == 1 and "does not hold genotypes" in result.stderr
 
 
 @pytest.fixture
