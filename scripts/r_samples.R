@@ -1,7 +1,7 @@
 # Runs the R samples of README.md and docs/, each in a new R process and an empty folder. A warning
 # fails a sample. Usage: Rscript r_samples.R LIBRARY PAGE..., where LIBRARY holds the package.
 
-# The fenced blocks of R, with the notes above them that docs/testing.md describes.
+# The fenced blocks of R, with the notes above them that tests/python/manual describes.
 samples_of <- function(page) {
   text <- paste0(readLines(page, encoding = "UTF-8"), "\n", collapse = "")
   pattern <- "(?ms)^((?: *<!--(?:(?!-->).)*-->\n)*) *```r\n(.*?)^ *```$"

@@ -1,7 +1,8 @@
 /* What the safetensors reader, its writer and snug's description share.
  *
  * A tensor that safetensors cannot hold is stored as parts: its codes, and its mapping's table,
- * scale and offset. A description in the metadata ties them together; docs/files.md defines it. */
+ * scale and offset. A description in the metadata ties them together; docs/safetensors.md defines
+ * it. */
 #ifndef SNUG_IO_SAFETENSORS_H
 #define SNUG_IO_SAFETENSORS_H
 

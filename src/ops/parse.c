@@ -1,5 +1,5 @@
 /* Expressions from text, by operator precedence. What still waits for an operand is kept in an
- * array, so nesting uses no stack. docs/command-line.md describes the language. */
+ * array, so nesting uses no stack. docs/language.md describes the language. */
 #include "ops/parse_calls.h"
 
 #include "core/memory.h"

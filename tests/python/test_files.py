@@ -55,7 +55,7 @@ def entries(snug, path):
 @pytest.fixture(scope="module")
 def documented_load():
     """The decoder that the manual gives to readers without snug."""
-    manual = (ROOT / "docs/files.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/safetensors.md").read_text(encoding="utf-8")
     names = {}
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
     return names["load"]

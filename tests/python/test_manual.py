@@ -74,7 +74,7 @@ def test_references(page):
 
 def test_the_description_shown_is_the_one_written(snug, tmp_path):
     (shown,) = (
-        each.code for each in SAMPLES if (each.page, each.kind) == ("docs/files.md", "json")
+        each.code for each in SAMPLES if (each.page, each.kind) == ("docs/safetensors.md", "json")
     )
     np.savez(tmp_path / "in.npz", w=np.arange(15, dtype="f4").reshape(3, 5))
     snug("convert", "in.npz", "out.safetensors", "--type", "u4", "--scale", "row")
