@@ -9,6 +9,18 @@ set_method_for_either <- function(name, method, where = topenv(parent.frame())) 
   }
 }
 
+# Makes a function generic, with a method that decodes one argument and goes on to the function.
+set_decoding_method <- function(name, argument, where = topenv(parent.frame())) {
+  setGeneric(name, where = where)
+  given <- as.name(argument)
+  body <- bquote({
+    .(given) <- as_base(.(given))
+    callNextMethod()
+  })
+  method <- as.function(c(formals(getGeneric(name, where = where)), body), envir = where)
+  setMethod(name, stats::setNames("snugArray", argument), method, where = where)
+}
+
 # gpuRcuda's classes, such as fcudaMatrix: a type's letter, a family and a kind.
 kinds <- c("Vector", "Matrix")
 families <- c("cuda", "nv")

@@ -31,18 +31,23 @@ Math.snugArray <- function(x, ...) {
     cumprod = accumulate(x, "product"),
     cummin = accumulate(x, "min"),
     cummax = accumulate(x, "max"),
-    log = logarithm(x, ...),
+    log = if (is_base_first(sys.call(), x)) logarithm(..1, x) else logarithm(x, ...),
     round = round_to(name, x, ...),
     signif = round_to(name, x, ...),
     in_base_mode(elementwise(name, list(x)), name, x)
   )
 }
 
+Complex.snugArray <- function(z) baseenv()[[.Generic]](as_base(z))
+
 # log2() and log10() would otherwise reach this class as log().
 log2_snug <- function(x) elementwise("log2", list(x))
 log10_snug <- function(x) elementwise("log10", list(x))
 
 accumulate <- function(x, reduction) native("accumulate", x, reduction, names(x))
+
+# R gives the method of log(base = 2, x) each value under the other's name.
+is_base_first <- function(call, x) !is_snug(x) || isTRUE(pmatch(names(call)[2L], "base") == 1L)
 
 logarithm <- function(x, base) {
   if (missing(base)) {
@@ -125,5 +130,6 @@ parallel_extreme <- function(name, operands, na_rm) {
   }
   operator <- if (isTRUE(as.logical(na_rm))) paste0(name, ".known") else name
   result <- Reduce(function(a, b) native("operate", operator, list(a, b)), operands)
-  if (counts[1L] < max(counts)) native("reshape", result, NULL) else result
+  if (counts[1L] < max(counts)) result <- without_other_attributes(native("reshape", result, NULL))
+  result
 }

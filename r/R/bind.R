@@ -15,18 +15,33 @@ join <- function(parts, margin, across, labels) {
   Reduce(assign_nothing, parts[is_empty], result)
 }
 
+# An S4 method could take c(0, x) too. But once c() has one, R evaluates any call that is joined
+# to an S4 object, of whatever package.
 c.snugArray <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: object_name_linter.
   parts <- list(...)
+  result <- if (is.null(names(parts))) native("join_if_plain", parts)
+  if (!is.null(result)) {
+    return(result)
+  }
   if (!can_join(parts) || is.matrix(..1)) {
-    values <- do.call(c, c(lapply(parts, as_base), recursive = recursive, use.names = use.names))
+    options <- list(recursive = recursive, use.names = use.names)[c(recursive, !use.names)]
+    values <- do.call(c, c(lapply(parts, as_base), options), quote = TRUE)
     return(if (is_numbers(values)) as_vector_from(..1, values) else values)
   }
-  is_named <- !is.null(names(parts)) || !all(vapply(parts, function(x) is.null(names(x)), NA))
-  labels <- if (use.names && is_named) {
+  join(parts, 2L, 0L, if (use.names) joined_names(parts))
+}
+
+joined_names <- function(parts) {
+  if (!is.null(names(parts)) || !all(vapply(parts, function(x) is.null(names(x)), NA))) {
     names(do.call(c, lapply(parts, function(x) stand_in(length(x), names = names(x)))))
   }
-  join(parts, 2L, 0L, labels)
 }
+
+setGeneric("append")
+set_method_for_either("append", function(x, values, after = length(x)) {
+  after <- min(after, length(x))
+  c.snugArray(x[seq_len(after)], values, x[seq.int(after + 1, length.out = length(x) - after)])
+})
 
 # nolint start: object_name_linter.
 cbind.snugArray <- function(..., deparse.level = 1) {

@@ -27,6 +27,11 @@ other_attributes <- function(x) {
   all[!names(all) %in% c("address", "labels", "class")]
 }
 
+without_other_attributes <- function(x) {
+  for (name in names(other_attributes(x))) attr(x, name) <- NULL
+  x
+}
+
 # The decoded object. Anything else is left as it is.
 as_base <- function(x) {
   if (!is_snug(x)) {
@@ -79,6 +84,7 @@ as.double.snugArray <- function(x, ...) as.double(native("values", x))
 as.integer.snugArray <- function(x, ...) as.integer(native("values", x))
 as.logical.snugArray <- function(x, ...) as.logical(native("values", x))
 as.complex.snugArray <- function(x, ...) as.complex(native("values", x))
+as.raw.snugArray <- function(x) as.raw(native("values", x))
 as.character.snugArray <- function(x, ...) as.character(native("values", x))
 as.list.snugArray <- function(x, ...) as.list(as_base(x), ...)
 as.matrix.snugArray <- function(x, ...) as.matrix(as_base(x), ...)
@@ -94,7 +100,8 @@ as.data.frame.snugArray <- function(
   as.data.frame(as_base(x), row.names, optional, ..., nm = nm)
 }
 
-setAs("snugArray", "logical", function(from) as.logical(from))
+# Base R's ifelse() gives its result the attributes of this.
+setAs("snugArray", "logical", function(from) `storage.mode<-`(as_base(from), "logical"))
 setAs("snugArray", "integer", function(from) as.integer(from))
 setAs("snugArray", "numeric", function(from) as.double(from))
 setAs("snugArray", "vector", function(from) as.vector(from))

@@ -18,6 +18,10 @@ median.snugArray <- function(x, na.rm = FALSE, ...) stats::median(as_base(x), na
 quantile.snugArray <- function(x, ...) through_base(stats::quantile, x, ...)
 weighted.mean.snugArray <- function(x, ...) through_base(stats::weighted.mean, x, ...)
 na.omit.snugArray <- function(object, ...) stats::na.omit(as_base(object), ...)
+na.exclude.snugArray <- function(object, ...) stats::na.exclude(as_base(object), ...)
+na.fail.snugArray <- function(object, ...) stats::na.fail(as_base(object), ...)
+as.ts.snugArray <- function(x, ...) stats::as.ts(as_base(x), ...)
+seq.snugArray <- function(...) through_base(seq, ...)
 diff.snugArray <- function(x, ...) diff(as_base(x), ...)
 cut.snugArray <- function(x, ...) through_base(cut, x, ...)
 split.snugArray <- function(x, f, drop = FALSE, ...) split(as_base(x), as_base(f), drop, ...)
@@ -41,6 +45,9 @@ subset.snugArray <- function(x, subset, ...) {
 }
 # nolint end
 
+set_decoding_method("rank", "x")
+set_decoding_method("ts", "data")
+
 # R 4.2 refuses an S4 object before it looks for a method of mtfrm().
 setGeneric("match")
 setGeneric("%in%")
@@ -54,30 +61,41 @@ sprintf <- function(fmt, ...) {
   if (any_snug(...)) through_base(base::sprintf, fmt, ...) else base::sprintf(fmt, ...)
 }
 
-# ---- Graphics ----
+# ---- Graphics and tests, which label their results with their arguments' code ----
 
-# Calls `f` on decoded arguments that go by the given names, which it takes for its labels.
-draw <- function(f, arguments, codes, ...) {
+# Calls `f` on decoded arguments that go by the given names.
+call_labelled <- function(f, arguments, codes, ...) {
   labels <- vapply(codes, deparse1, "")
   if (anyDuplicated(labels)) labels[2L] <- paste0(labels[2L], " ")
   frame <- list2env(stats::setNames(lapply(arguments, as_base), labels))
   do.call(f, c(lapply(labels, as.name), lapply(list(...), as_base)), envir = frame)
 }
 
-plot.snugArray <- function(x, y, ...) {
-  if (missing(y)) {
-    draw(plot, list(x), list(substitute(x)), ...)
-  } else {
-    draw(plot, list(x, y), list(substitute(x), substitute(y)), ...)
+# For a generic whose arguments are `x` and perhaps `y`.
+labelled_method <- function(name) {
+  function(x, y, ...) {
+    if (missing(y)) {
+      call_labelled(get(name), list(x), list(substitute(x)), ...)
+    } else {
+      call_labelled(get(name), list(x, y), list(substitute(x), substitute(y)), ...)
+    }
   }
 }
 
 # nolint start: object_name_linter.
-hist.snugArray <- function(x, ...) draw(graphics::hist, list(x), list(substitute(x)), ...)
+plot.snugArray <- labelled_method("plot")
+cor.test.snugArray <- labelled_method("cor.test")
+ks.test.snugArray <- labelled_method("ks.test")
+t.test.snugArray <- labelled_method("t.test")
+var.test.snugArray <- labelled_method("var.test")
+wilcox.test.snugArray <- labelled_method("wilcox.test")
+
+hist.snugArray <- function(x, ...) call_labelled(hist, list(x), list(substitute(x)), ...)
 lines.snugArray <- function(x, ...) through_base(graphics::lines, x, ...)
 points.snugArray <- function(x, ...) through_base(graphics::points, x, ...)
 image.snugArray <- function(x, ...) through_base(graphics::image, x, ...)
+contour.snugArray <- function(x, ...) through_base(graphics::contour, x, ...)
 boxplot.snugArray <- function(x, ...) through_base(graphics::boxplot, x, ...)
 barplot.snugArray <- function(height, ...) through_base(graphics::barplot, height, ...)
-density.snugArray <- function(x, ...) draw(stats::density, list(x), list(substitute(x)), ...)
+density.snugArray <- function(x, ...) call_labelled(density, list(x), list(substitute(x)), ...)
 # nolint end

@@ -69,10 +69,11 @@ gpurcuda_vector <- function(family, data, length, type) {
   if (base::length(data) > 1L) {
     return(new_gpurcuda(family, rep_len(data, count), type))
   }
-  new_gpurcuda(family, if (is.null(data)) 0 else data, type, count)
+  new_gpurcuda(family, if (base::length(data) == 0L) 0 else data, type, count)
 }
 
 gpurcuda_matrix <- function(family, data, ncol, nrow, type) {
+  if (is.data.frame(data)) data <- as.matrix(data)
   type <- gpurcuda_type(type, data)
   given <- list(nrow = nrow, ncol = ncol)
   given <- given[!vapply(given, identical, NA, NA)]

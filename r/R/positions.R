@@ -3,6 +3,8 @@
 
 # Past this length, a subscript that would make base R list most positions becomes a mask.
 long_length <- 2^22
+# Up to this length, listing them takes less time than any other step.
+short_length <- 2^10
 
 # It takes no memory: `attributes<-` leaves a compact sequence compact.
 stand_in <- function(count, ...) `attributes<-`(seq_len(count), list(...))

@@ -2,8 +2,17 @@
 
 # `margin` is 1 for a value for each row, 2 for each column, and 0 for one in all.
 reduce <- function(x, reduction, margin = 0L, na.rm = FALSE) {
-  native("reduce", x, reduction, margin, na.rm)
+  values <- native("reduce", x, reduction, margin, na.rm)
+  if (anyNA(values) && !na.rm && length(x) > 0L && native("mode", x) == "double") {
+    # NA outranks NaN, but arithmetic does not keep the two apart.
+    is_na <- elementwise(">", list(elementwise("is.na", list(x)), elementwise("is.nan", list(x))))
+    values[native("reduce", is_na, "count", margin, FALSE) > 0] <- NA
+  }
+  values
 }
+
+# For each row or column. is.na() would give a base value for an object of one element.
+count_na <- function(x, margin) reduce(elementwise("is.na", list(x)), "count", margin)
 
 count_true <- function(x) if (is_snug(x)) reduce(x, "count", na.rm = TRUE) else sum(x, na.rm = TRUE)
 
@@ -20,8 +29,8 @@ summary_values <- function(x, name, na.rm) {
     prod = reduce(x, "product", na.rm = na.rm),
     any = ,
     all = as.vector(truth_values(x), mode),
-    range = as.vector(c(extreme(x, "min", na.rm), extreme(x, "max", na.rm)), mode),
-    as.vector(extreme(x, name, na.rm), mode)
+    range = as.vector(c(reduce(x, "min", 0L, na.rm), reduce(x, "max", 0L, na.rm)), mode),
+    as.vector(reduce(x, name, 0L, na.rm), mode)
   )
 }
 
@@ -36,15 +45,12 @@ truth_values <- function(x) {
   c(TRUE, NA, FALSE)[c(true, unknown, length(x) - true - unknown) > 0]
 }
 
-# NA outranks NaN, as in base R.
-extreme <- function(x, name, na.rm) {
-  value <- reduce(x, name, 0L, na.rm)
-  if (is.nan(value) && !na.rm && count_true(is.na(x) & !is.nan(x)) > 0) NA_real_ else value
-}
+# As base R's summaries read `na.rm`.
+skips_na <- function(na.rm) !isFALSE(as.logical(na.rm)[1L])
 
 Summary.snugArray <- function(..., na.rm = FALSE) {
   name <- .Generic
-  skips <- isTRUE(as.logical(na.rm))
+  skips <- skips_na(na.rm)
   if (...length() == 1L) {
     return(baseenv()[[name]](summary_values(..1, name, skips), na.rm = na.rm))
   }
@@ -75,7 +81,7 @@ range.snugArray <- function(..., na.rm = FALSE, finite = FALSE) {
     if (finite && is_snug(x)) {
       x <- ifelse(is.finite(x), x, NA)
     }
-    summary_values(x, "range", isTRUE(as.logical(na.rm)) || finite)
+    summary_values(x, "range", skips_na(na.rm) || finite)
   })
   do.call(range, c(values, list(na.rm = na.rm, finite = finite)))
 }

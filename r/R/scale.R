@@ -17,7 +17,7 @@ exact_means <- function(x, margin = 2L, na_rm = FALSE) {
 
 # The root mean square of each column about its centre, over one less than its count of values.
 column_spreads <- function(x, centre) {
-  counts <- nrow(x) - if (native("may_be_na", x)) reduce(is.na(x), "count", 2L) else 0
+  counts <- nrow(x) - if (native("may_be_na", x)) count_na(x, 2L) else 0
   moment(x, "norm2", 2L, centre, na_rm = TRUE) / sqrt(pmax(1, counts - 1))
 }
 

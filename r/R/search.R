@@ -38,7 +38,7 @@ metric_setup <- function(metric, weight = NULL, turn_radius = NULL, weights = NU
                          periods = NULL) {
   doubles <- function(x) if (is.numeric(x)) as.double(x) else x
   list(
-    metric = metric, weight = optional_number(weight, "weight"),
+    metric = metric_name(metric), weight = optional_number(weight, "weight"),
     turn_radius = optional_number(turn_radius, "turn_radius"),
     weights = doubles(weights), periods = doubles(periods)
   )

@@ -1,8 +1,8 @@
 # An index that changes. It is an environment that keeps the rows that were inserted and the numbers
 # that were removed, so that it can be built again once it has been saved and read back.
 
-snug_index <- function(columns, metric = "l2", ..., type = "f64", device = "cpu") {
-  columns <- as.integer(positive_size(columns, "columns", .Machine$integer.max))
+snug_index <- function(ncol, metric = "l2", ..., type = "f64", device = "cpu") {
+  columns <- as.integer(positive_size(ncol, "ncol", .Machine$integer.max))
   if (!identical(type, "f64") && !identical(type, "f32")) {
     stop("an index holds its rows as \"f64\" or \"f32\"", call. = FALSE)
   }
@@ -15,11 +15,11 @@ snug_index <- function(columns, metric = "l2", ..., type = "f64", device = "cpu"
   index
 }
 
-snug_insert <- function(index, rows) {
+snug_insert <- function(index, x) {
   pointer <- live_index(index)
-  rows <- unname(as_base(as_rows(rows, "rows", index$setup$columns)))
+  rows <- unname(as_base(as_rows(x, "x", index$setup$columns)))
   if (ncol(rows) != index$setup$columns) {
-    stop("'rows' has ", ncol(rows), " columns, not ", index$setup$columns, call. = FALSE)
+    stop("'x' has ", ncol(rows), " columns, not ", index$setup$columns, call. = FALSE)
   }
   storage.mode(rows) <- "double"
   before <- native("count_rows", pointer)[1L]
@@ -28,11 +28,11 @@ snug_insert <- function(index, rows) {
   invisible(before + seq_len(nrow(rows)))
 }
 
-snug_remove <- function(index, numbers) {
+snug_remove <- function(index, rows) {
   pointer <- live_index(index)
-  numbers <- as_base(numbers)
+  numbers <- as_base(rows)
   if (anyNA(numbers) || !are_row_numbers(numbers, .Machine$integer.max)) {
-    stop("'numbers' must be row numbers, from 1", call. = FALSE)
+    stop("'rows' must be row numbers, from 1", call. = FALSE)
   }
   numbers <- unique(as.integer(numbers))
   native("remove_rows", pointer, numbers)

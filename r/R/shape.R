@@ -49,13 +49,11 @@ t.snugArray <- function(x) {
 
 aperm.snugArray <- function(a, perm = NULL, resize = TRUE, ...) {
   is_transpose <- is.matrix(a) && is.null(perm) && isTRUE(resize)
-  if (is_transpose) t(a) else aperm(as_base(a), perm, resize, ...)
+  if (is_transpose) without_other_attributes(t(a)) else aperm(as_base(a), perm, resize, ...)
 }
 
 setGeneric("drop")
-setMethod("drop", "snugArray", function(x) {
-  if (any(dim(x) == 1L)) as_vector_from(x, base::drop(as_base(x))) else x
-})
+setMethod("drop", "snugArray", function(x) if (any(dim(x) == 1L)) base::drop(as_base(x)) else x)
 
 # ---- Parts and repeats ----
 

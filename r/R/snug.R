@@ -5,8 +5,11 @@ snug <- function(x, type = "f32", device = "cpu", scale = NULL, missing = FALSE)
     if (missing(device)) {
       device <- snug_device(x)
     }
-    if (missing(type) && is.null(scale)) {
-      return(native("move", native("rewrap", x, NULL), device))
+    if (missing(type)) {
+      if (is.null(scale) && isFALSE(missing)) {
+        return(native("move", native("rewrap", x, NULL), device))
+      }
+      type <- snug_type(x)
     }
   } else {
     x <- plain_numbers(x)

@@ -47,16 +47,18 @@ setMethod("chol2inv", "snugArray", function(x, ...) {
 })
 
 # These take the decomposition as it is, but would not decode the right-hand side.
-local({
-  for (name in c("qr.coef", "qr.fitted", "qr.qty", "qr.qy", "qr.resid")) {
-    setGeneric(name, where = topenv())
-    method <- as.function(envir = topenv(), c(formals(get(name, baseenv())), quote({
-      y <- as_base(y)
-      callNextMethod()
-    })))
-    setMethod(name, c(y = "snugArray"), method, where = topenv())
-  }
+set_decoding_method("qr.coef", "y")
+set_decoding_method("qr.fitted", "y")
+set_decoding_method("qr.qty", "y")
+set_decoding_method("qr.qy", "y")
+set_decoding_method("qr.resid", "y")
+
+# The second method serves base objects too: the generic has no default for `norm`.
+setGeneric("rcond")
+setMethod("rcond", c("snugArray", "character"), function(x, norm, ...) {
+  base::rcond(as_base(x), norm, ...)
 })
+setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...))
 
 setGeneric("qr.solve")
 setMethod("qr.solve", c(b = "snugArray"), function(a, b, tol = 1e-7) {

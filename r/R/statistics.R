@@ -38,7 +38,7 @@ pearson <- function(x, y, correlate, pairwise = FALSE) {
   if (is.matrix(x) || is.matrix(y)) matrix_out_of(result, x, y) else result[[1L]]
 }
 
-is_complete <- function(x) if (is.null(x)) TRUE else reduce(is.na(as_columns(x)), "count", 1L) == 0
+is_complete <- function(x) if (is.null(x)) TRUE else count_na(as_columns(x), 1L) == 0
 
 observations <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
 
@@ -99,7 +99,12 @@ setMethod("sd", "snugArray", function(x, na.rm = FALSE) {
 
 # ---- Distances ----
 
-distance_metrics <- c(euclidean = "l2", manhattan = "l1", sqeuclidean = "sqeuclidean")
+# By the names that dist() gives them.
+distance_metrics <- c(euclidean = "l2", manhattan = "l1")
+
+metric_name <- function(metric) {
+  if (isTRUE(metric %in% names(distance_metrics))) distance_metrics[[metric]] else metric
+}
 
 has_gaps <- function(x) native("may_be_na", x) && !is.finite(moment(x, "norm_max", 0L))
 
@@ -120,8 +125,11 @@ setMethod("dist", "snugArray", function(x, method = "euclidean", diag = FALSE, u
   result
 })
 
-snug_dist <- function(x, y = x, method = c("euclidean", "manhattan", "sqeuclidean")) {
-  metric <- distance_metrics[[match.arg(method)]]
+snug_dist <- function(x, y = x, metric = "l2") {
+  metric <- metric_name(metric)
+  if (!isTRUE(metric %in% c("l2", "sqeuclidean", "l1"))) {
+    stop("'metric' must be \"l2\", \"sqeuclidean\" or \"l1\"", call. = FALSE)
+  }
   rows <- lapply(list(x, y), function(each) as_columns(as_exact_snug(each)))
   columns <- vapply(rows, ncol, 0L)
   if (columns[1L] != columns[2L] || columns[1L] == 0L) {

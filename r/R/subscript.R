@@ -38,8 +38,18 @@ take_from_matrix <- function(x, i, j, drop) {
 # Any position will do in place of NA, since what it takes is then overwritten.
 known_positions <- function(at) if (anyNA(at)) replace(at, is.na(at), 1L) else at
 
-take_linear <- function(x, i) {
+# The commonest subscripts of a vector without names, at the least cost. NULL for any other.
+take_if_simple <- function(x, i) {
   result <- native("take_if_plain", x, list(i))
+  if (is.null(result) && is.null(attributes(i)) && is.null(x@labels) && is.null(native("dim", x))) {
+    count <- native("length", x)
+    if (count <= short_length) result <- native("take_if_plain", x, list(seq_len(count)[i]))
+  }
+  result
+}
+
+take_linear <- function(x, i) {
+  result <- take_if_simple(x, i)
   if (!is.null(result)) {
     return(result)
   }

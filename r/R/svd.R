@@ -105,11 +105,11 @@ prcomp.snugArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol 
   result <- c(list(sdev = parts$d / sqrt(freedom), rotation = labelled(parts$v, colnames(x))), used)
   if (retx) result$x <- labelled(parts$u * rep(parts$d, each = nrow(x)), rownames(x))
   result$total_variance <- frobenius_norm(x)^2 / freedom
-  structure(result, class = c("snug_prcomp", "prcomp"))
+  structure(result, class = c("snugPrcomp", "prcomp"))
 }
 
 # The shares are of the whole variance, of which `sdev` holds only the leading part.
-summary.snug_prcomp <- function(object, ...) {
+summary.snugPrcomp <- function(object, ...) {
   result <- NextMethod()
   shares <- object$sdev^2 / object$total_variance
   result$importance[2:3, ] <- round(rbind(shares, cumsum(shares)), 5)

@@ -49,7 +49,8 @@ nvMatrix(data = NA, ncol = NA, nrow = NA, type = NULL, ...)
   \code{\linkS4class{snugMatrix}}, and has all its methods. \code{typeof} gives \code{type}.
 
   Results stay in the family, so \code{colSums} of an \code{fcudaMatrix} is an \code{fcudaVector}.
-  They keep the type too, except that a quotient or a mean of integers is double.
+  They keep the type too, except that a quotient or a mean of integers is double. A
+  comparison gives a plain snug object, and \code{drop} a base vector.
 }
 \examples{
 a <- cudaMatrix(matrix(1:6, 2), type = "float")

@@ -26,14 +26,17 @@
 \alias{qr.resid,ANY,snugArray-method}
 \alias{qr.solve}
 \alias{qr.solve,ANY,snugArray-method}
+\alias{rcond}
+\alias{rcond,snugArray,character-method}
+\alias{rcond,ANY,missing-method}
 \alias{solve}
 \alias{solve.snugArray}
 \alias{solve,ANY,snugArray-method}
 \title{Factorisations and Linear Systems}
 \description{
 \code{det}, \code{determinant}, \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve},
-\code{forwardsolve}, \code{qr} and its kin, \code{eigen}, \code{svd} and \code{isSymmetric}
-decode a snug matrix, which takes 8 bytes an element, and call R's own LAPACK.
+\code{forwardsolve}, \code{qr} and its kin, \code{eigen}, \code{svd}, \code{rcond} and
+\code{isSymmetric} decode a snug matrix, which takes 8 bytes an element, and call R's own LAPACK.
 }
 \details{
 The results are base objects, except that a solution or a Cholesky factor of one of

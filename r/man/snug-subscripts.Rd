@@ -2,6 +2,11 @@
 \alias{snug-subscripts}
 \alias{sprintf}
 \alias{apply,snugArray-method}
+\alias{append,snugArray,snugArray-method}
+\alias{append,snugArray,ANY-method}
+\alias{append,ANY,snugArray-method}
+\alias{rank,snugArray-method}
+\alias{ts,snugArray-method}
 \alias{diag,snugArray-method}
 \alias{drop,snugArray-method}
 \alias{sweep,snugArray-method}
@@ -20,8 +25,8 @@
   Every form of \code{[}, \code{[[}, \code{[<-} and \code{[[<-} works on a snug object as it does on
   the decoded one, and a subscript may itself be a snug object. So do names and dimnames,
   \code{dim<-}, \code{length<-}, \code{t}, \code{drop}, \code{diag}, \code{which}, \code{head},
-  \code{tail}, \code{rev}, \code{rep}, \code{c}, \code{cbind}, \code{rbind}, \code{apply} and
-  \code{sweep}.
+  \code{tail}, \code{rev}, \code{rep}, \code{c}, \code{append}, \code{cbind}, \code{rbind},
+  \code{apply} and \code{sweep}.
 }
 \usage{
 sprintf(fmt, ...)
@@ -49,14 +54,15 @@ sprintf(fmt, ...)
   code means.
 
   \code{c}, \code{cbind} and \code{rbind} keep the type of their largest snug part if it holds the
-  others, and never round into a type of under 32 bits. \code{c} looks only at its first argument, so
-  \code{c(0, x)} gives a list: write \code{c(0, x[])} or \code{c(snug(0), x)}.
+  others, and never round into a type of under 32 bits. A constant column beside columns that have a
+  scale each, as in \code{cbind(1, scale(G))}, leaves them packed. \code{c} looks only at its first
+  argument, so \code{c(0, x)} gives a list: write \code{append(0, x)} or \code{c(0, x[])}.
 }
 \section{Decoded values}{
-  These decode the object and give base results: \code{sort}, \code{order}, \code{unique},
-  \code{duplicated}, \code{match}, \code{\%in\%}, \code{table}, \code{cut}, \code{split}, \code{diff},
+  These decode the object and give base results: \code{sort}, \code{order}, \code{rank},
+  \code{unique}, \code{duplicated}, \code{match}, \code{\%in\%}, \code{table}, \code{cut}, \code{split}, \code{diff},
   \code{median}, \code{quantile}, \code{weighted.mean}, \code{na.omit}, \code{rowsum}, \code{density},
-  \code{plot}, \code{hist} and their kin.
+  \code{ts}, \code{t.test}, \code{cor.test}, \code{plot}, \code{hist} and their kin.
 }
 \examples{
 G <- snug(matrix(c(0, 1, 2, NA, 2, 1), 2), "u2", missing = TRUE)

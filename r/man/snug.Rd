@@ -32,7 +32,8 @@ snug(x, type = "f32", device = "cpu", scale = NULL, missing = FALSE)
   The last row's are ggml's types, which store blocks of 32 values along each row.
 
   Values are rounded to the nearest that the type has, with ties to even. Those outside its range are
-  clipped, with a warning. An \code{NA} that it cannot hold is an error.
+  clipped, with a warning: to infinity in \code{f32}, \code{f16} and \code{bf16}, and otherwise to the
+  end of the range. An \code{NA} that it cannot hold is an error.
 }
 \value{
   A \code{\linkS4class{snugVector}} or a \code{\linkS4class{snugMatrix}}, with the names of \code{x}.

@@ -42,7 +42,8 @@
 \section{Precision}{
   Real arithmetic is in \code{f64} if a snug operand is \code{f64} or an integer of more than 24 bits,
   and otherwise in \code{f32}. Base operands have no say: they are rounded to that type, also in a
-  comparison, so that a script never drifts back to 8 bytes. Sums are kept in doubles.
+  comparison, so that a script never drifts back to 8 bytes. A sum is added up in doubles, and
+  rounded once to that type.
 
   Integer arithmetic is exact and gives \code{i32}. As in base R, what overflows that is \code{NA},
   with a warning.
@@ -51,12 +52,20 @@
   \itemize{
     \item Element-wise results are computed when they are read (see \code{\link{snug_compute}}), so
       \code{sqrt(-1)} and its kin give NaN without a warning.
-    \item After arithmetic \code{is.na} is right, but an \code{NA} may have become NaN.
+    \item After arithmetic \code{is.na} is right, but an \code{NA} may have become NaN. NVIDIA's
+      cards drop what tells the two apart in \code{f32}.
     \item Summaries, single elements and vectors that come out of a matrix are base objects.
-    \item A function that looks into R's own vectors, such as \code{plogis}, \code{for} or a
-      subscript of a base vector, refuses a snug object. Give it \code{x[]}.
+    \item A function that looks into R's own vectors, such as \code{plogis}, \code{lm},
+      \code{cat}, \code{stopifnot}, \code{for} or a subscript of a base vector, refuses a snug object.
+      Give it \code{x[]}.
+    \item In a list a snug object is one element, so \code{unlist} and \code{sapply} leave a list of
+      them as it is. \code{do.call(c, parts)} and \code{do.call(cbind, parts)} join them.
+    \item \code{attributes}, \code{mode}, \code{is.double}, \code{is.logical}, \code{is.vector},
+      \code{I} and their kin see an S4 object. \code{typeof}, \code{is.numeric} and \code{is.matrix}
+      see its values.
+    \item \code{gettextf} and \code{base::sprintf} format only its first value.
     \item \code{identical} compares addresses. Use \code{all.equal}.
-    \item Base R has no generic for \code{colSums}, \code{svd} and some others, so a package that
+    \item Base R has no generic for \code{colSums}, \code{eigen} and some others, so a package that
       calls them on snug objects must import them from \pkg{snug}.
   }
 }

@@ -8,11 +8,11 @@
 \code{\link[stats]{dist}} on a snug matrix measures between its own rows.
 }
 \usage{
-snug_dist(x, y = x, method = c("euclidean", "manhattan", "sqeuclidean"))
+snug_dist(x, y = x, metric = "l2")
 }
 \arguments{
 \item{x, y}{snug or base matrices with the same number of columns. A vector is one column.}
-\item{method}{the distance. \code{"sqeuclidean"} is the square of the first.}
+\item{metric}{\code{"l2"}, \code{"sqeuclidean"} or \code{"l1"}, as in \code{\link{snug_knn}}.}
 }
 \details{
 Distances are computed in f64 from the stored values, so equal rows are exactly 0 apart. As in

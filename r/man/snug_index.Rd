@@ -9,18 +9,18 @@ Holds rows for \code{\link{snug_knn}}, as a planner does that inserts and search
 CPU it keeps a tree for poses and for points of few dimensions.
 }
 \usage{
-snug_index(columns, metric = "l2", ..., type = "f64", device = "cpu")
-snug_insert(index, rows)
-snug_remove(index, numbers)
+snug_index(ncol, metric = "l2", ..., type = "f64", device = "cpu")
+snug_insert(index, x)
+snug_remove(index, rows)
 }
 \arguments{
-\item{columns}{how many values a row has.}
+\item{ncol}{how many values a row has.}
 \item{metric, \dots}{as in \code{\link{snug_knn}}, except \code{"hamming"}.}
 \item{type}{\code{"f64"} or \code{"f32"}: what the rows are rounded to.}
 \item{device}{where the rows are held and searched.}
 \item{index}{the result of \code{snug_index}.}
-\item{rows}{a snug or base matrix, or a vector that is one row.}
-\item{numbers}{the numbers of the rows to remove. The other rows keep theirs.}
+\item{x}{a snug or base matrix, or a vector that is one row.}
+\item{rows}{the numbers of the rows to remove. The other rows keep theirs.}
 }
 \details{
 Like an environment, an index is changed in place, and assigning it makes no copy. It keeps the

@@ -26,7 +26,7 @@ snug_knn(base, queries = base, k = NULL, metric = "l2", ..., radius = NULL,
 \section{Metrics}{
 \describe{
 \item{\code{"l2"}, \code{"sqeuclidean"}, \code{"l1"}}{Euclidean distance, its square, and Manhattan
-  distance.}
+  distance. \code{"euclidean"} and \code{"manhattan"}, as \code{dist} calls them, serve too.}
 \item{\code{"dot"}, \code{"cosine"}}{The product, of which the largest is the nearest, and one minus
   the cosine.}
 \item{\code{"hamming"}}{The bits that differ between integer or logical rows.}

@@ -1,7 +1,7 @@
 \name{snug_svd}
 \alias{snug_svd}
 \alias{prcomp.snugArray}
-\alias{summary.snug_prcomp}
+\alias{summary.snugPrcomp}
 \title{Leading Singular Vectors and Principal Components}
 \description{
 These work by products with the packed matrix. They neither decode it nor form a Gram matrix.

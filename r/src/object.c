@@ -69,8 +69,13 @@ SEXP address_of(SEXP object) {
 node *node_of(SEXP object) { return node_at(address_of(object)); }
 
 SEXP labels_of(SEXP value) {
-    if (is_snug(value)) return R_do_slot(value, labels_symbol);
-    return Rf_getAttrib(value, Rf_isMatrix(value) ? R_DimNamesSymbol : R_NamesSymbol);
+    if (!is_snug(value))
+        return Rf_getAttrib(value, Rf_isMatrix(value) ? R_DimNamesSymbol : R_NamesSymbol);
+    SEXP labels = R_do_slot(value, labels_symbol);
+    const bool are_dimnames = TYPEOF(labels) == VECSXP && Rf_xlength(labels) == 2;
+    if (!Rf_isNull(labels) && !Rf_isString(labels) && !are_dimnames)
+        FAIL("a snug object's attribute 'labels' must hold its names or its dimnames");
+    return labels;
 }
 
 static SEXP class_name(SEXP object) { return STRING_ELT(Rf_getAttrib(object, R_ClassSymbol), 0); }

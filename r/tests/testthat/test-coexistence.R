@@ -50,7 +50,7 @@ test_that("attaching snug changes no result, warning or error for base objects",
     grep("^(snug|cuda|nv|[.A-Z])", getNamespaceExports("snug"), value = TRUE, invert = TRUE)
   )
   expect_gt(length(masked), 10)
-  operators <- c("+", "==", "&", "%*%", "%o%", "max", "range", "round", "atan2", "cbind", "t")
+  operators <- c("+", "==", "&", "%*%", "%o%", "max", "range", "round", "atan2", "cbind", "t", "c")
   found <- in_new_session(
     {
       values <- list(

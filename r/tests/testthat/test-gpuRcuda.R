@@ -38,6 +38,8 @@ test_that("constructors take data, sizes or both", {
   expect_identical(nvMatrix(NA_integer_, 1, 1)[], matrix(NA_integer_))
   expect_s4_class(nvMatrix(nvMatrix(diag(2), type = "float")), "fnvMatrix")
   expect_identical(nvVector(0.1, type = "float")[], 0.100000001490116119)
+  expect_identical(nvMatrix(data.frame(a = 1:2))[], cbind(a = 1:2))
+  expect_identical(nvVector(numeric(), 2)[], c(0, 0))
   for (length in list(0, -1, 1.5, "3", NA)) {
     expect_error(nvVector(length = length), "positive whole number")
   }
@@ -68,6 +70,7 @@ test_that("results keep the family and the type", {
     expect_s4_class(colMeans(x), if (type == "float") "fcudaVector" else "dcudaVector")
     expect_equal(rowMeans(x)[], rowMeans(values))
     expect_equal((x %*% t(x))[], values %*% t(values))
+    expect_equal(plogis(drop(x %*% 1:3)), plogis(drop(values %*% 1:3)))
     expect_identical(c(nrow(x), ncol(x), length(x)), c(2L, 3L, 6L))
   }
   expect_s4_class(nvVector(1:2, type = "float") * c(0.1, 0.2), "fnvVector")

@@ -56,9 +56,12 @@ test_that("snug_dist() measures between two matrices", {
     y <- random_snug(c(260, 5), "u2 with NA", na, named = TRUE)
     all <- function(method) as.matrix(dist(rbind(decode(x), decode(y)), method))[1:4, -(1:4)]
     expect_equal(snug_dist(x, y), all("euclidean"))
-    expect_equal(snug_dist(decode(x), y, "sq"), all("euclidean")^2)
+    expect_equal(snug_dist(decode(x), y, "sqeuclidean"), all("euclidean")^2)
     expect_equal(snug_dist(x, decode(y), "manhattan"), all("manhattan"))
   }
+  expect_identical(snug_dist(x, metric = "l1"), snug_dist(x, metric = "manhattan"))
+  expect_identical(snug_knn(x, metric = "manhattan"), snug_knn(x, metric = "l1"))
+  expect_error(snug_dist(x, metric = "dot"), "'metric' must be")
   expect_error(snug_dist(x, t(x)), "5 and 4")
 })
 
