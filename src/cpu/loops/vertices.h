@@ -1,6 +1,13 @@
 /* Moves vertices in place with no stop in memory on the way, which lets one thread keep up with
  * memory. A part of transform.h, with the bits of its other loops. */
 
+/* GCC vectorises a loop over lanes only if it stays a loop. Clang does better by unrolling it. */
+#ifdef __clang__
+#define SNUG_OVER_LANES
+#else
+#define SNUG_OVER_LANES _Pragma("GCC unroll 1")
+#endif
+
 /* Vectors of three components, a register of each. */
 typedef union {
     floats all[3];
@@ -36,7 +43,7 @@ SNUG_SPECIALISE quartet moved_points(piece_form form, const snug_item_piece *pie
                                      const snug_mat4f *matrix, words *unfit) {
     vectors given, moved;
     decode_vectors(form, piece, old, &given);
-#pragma GCC unroll 1
+    SNUG_OVER_LANES
     for (int lane = 0; lane < LANES; lane++)
         put_vector(&moved, lane, snug_mat4f_apply_point(*matrix, vector_in(&given, lane)));
     return encode_vectors(form, piece, old, &moved, unfit);
@@ -63,7 +70,7 @@ SNUG_SPECIALISE void turn_normals(piece_form form, const snug_item_piece *piece,
     } is_rare;
     decode_vectors(form, piece, old, &given);
     turned_normals made;
-#pragma GCC unroll 1
+    SNUG_OVER_LANES
     for (int lane = 0; lane < LANES; lane++) {
         const snug_vec3f v = snug_mat3f_apply(*matrix, vector_in(&given, lane));
         put_vector(&made.turned, lane, v);
@@ -80,7 +87,7 @@ SNUG_SPECIALISE void turn_normals(piece_form form, const snug_item_piece *piece,
 SNUG_SPECIALISE quartet unit_normals(piece_form form, const snug_item_piece *piece, quartet old,
                                      const turned_normals *normals) {
     vectors unit;
-#pragma GCC unroll 1
+    SNUG_OVER_LANES
     for (int lane = 0; lane < LANES; lane++)
         put_vector(&unit, lane,
                    snug_vec3f_normalize_given(vector_in(&normals->turned, lane),
