@@ -5,6 +5,7 @@ SNUG_SPECIALISE double ordered_sum(snug_metric metric, const double *a, const do
     double sums[SNUG_PARTIAL_SUMS] = {0};
     int64_t done = 0;
     for (; done + SNUG_PARTIAL_SUMS <= count; done += SNUG_PARTIAL_SUMS)
+#pragma GCC unroll 8 /* once vectorised, so that the sums stay in registers */
         for (int i = 0; i < SNUG_PARTIAL_SUMS; i++)
             sums[i] += snug_real_term(metric, a[done + i], b[done + i]);
     for (int i = 0; i < count - done; i++)

@@ -16,6 +16,7 @@ typedef struct {
     /* If set, `step` keeps narrow sums, which this totals in each lane after `period` steps. */
     words (*widen)(words sums);
     int period;
+    bool unrolls; /* a whole period is straight-line code: worth it for a short one */
     /* With full sums, where `step` needs spread operands or a row that is alike in every lane. */
     product_step stream_step;
     bool raises_queries; /* the steps add 128 to a query's bytes, and the loops make up for it */
@@ -56,7 +57,13 @@ SNUG_SPECIALISE void tile_stretch(recipe how, int64_t tile_rows, int64_t vectors
                      : i % vectors       ? partial[i - 1]
                                          : less_the_raise(rows + i / vectors * row_stride, count);
     tile_step(how, tile_rows, vectors, rows, row_stride, panel, partial);
-    for (int64_t word = 1; word < count; word++)
+    if (how.unrolls) {
+        SNUG_UNROLL_TILE
+        for (int64_t word = 1; word < how.period; word++)
+            tile_step(how, tile_rows, vectors, rows + word, row_stride,
+                      panel + word * vectors * LANES, partial);
+    }
+    for (int64_t word = 1; word < count && !how.unrolls; word++)
         tile_step(how, tile_rows, vectors, rows + (word << how.wide), row_stride,
                   panel + word * vectors * LANES, partial);
     SNUG_UNROLL_TILE
@@ -73,10 +80,17 @@ SNUG_SPECIALISE void tile_loop(recipe how, int64_t tile_rows, int64_t vectors, c
         tile_stretch(how, tile_rows, vectors, rows, row_stride, panel, count, sums);
         return;
     }
-    memset(sums, 0, sizeof(words) * tile_rows * vectors);
-    for (int64_t done = 0; done < count; done += how.period) {
+    SNUG_UNROLL_TILE
+    for (int64_t i = 0; i < tile_rows * vectors; i++) store_words(sums + i * LANES, (words){0});
+    int64_t done = 0;
+    for (; how.unrolls && done + how.period <= count; done += how.period) {
+        atomic_signal_fence(memory_order_seq_cst); /* stops the compiler from copying `sums` */
+        tile_stretch(how, tile_rows, vectors, rows + done, row_stride,
+                     panel + done * vectors * LANES, how.period, sums);
+    }
+    for (how.unrolls = false; done < count; done += how.period) {
+        atomic_signal_fence(memory_order_seq_cst);
         tile_stretch(how, tile_rows, vectors, rows + done, row_stride,
                      panel + done * vectors * LANES, snug_min(how.period, count - done), sums);
-        atomic_signal_fence(memory_order_seq_cst); /* stops the compiler from copying `sums` */
     }
 }

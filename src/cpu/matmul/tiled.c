@@ -9,7 +9,7 @@
 
 enum {
     STRETCH_UNITS = 256,
-    STRIPE_ROWS = 48, /* packed at once, if rows are what lies densely; a multiple of any tile's */
+    STRIPE_ROWS = 48, /* packed at once, in whole tiles, if rows are what lies densely */
     MOST_ROWS = 1056,
     LEAST_PART_STEPS = 4096
 };
@@ -69,7 +69,8 @@ static arrangement arrange(const snug_plan *plan, const tiling *how, int64_t row
                            int64_t columns) {
     const int64_t depth = snug_divide_up(plan->left.depth, snug_steps_in_unit(how->left));
     const int64_t bytes = snug_unit_bytes(how->left);
-    arrangement room = {.units = snug_min(depth, STRETCH_UNITS), .stripe_rows = STRIPE_ROWS};
+    arrangement room = {.units = snug_min(depth, STRETCH_UNITS),
+                        .stripe_rows = snug_round_up(STRIPE_ROWS, how->rows)};
     /* Rows a power of two apart would crowd into a few sets of the cache. */
     room.row_stride = room.units + (room.units == STRETCH_UNITS ? SNUG_LINE_BYTES / bytes : 0);
     if (plan->left.across) room.stripe_rows = snug_round_up(rows + 1, how->rows);

@@ -44,8 +44,8 @@ static inline words byte_dot_step(words sums, words row, words query) {
 
 /* Sums in 16 bits: at most 2 * 15 * 128 a step. */
 static inline words nibble_dot_step(words sums, words row, words query) {
-    return (words)_mm256_add_epi16((__m256i)sums,
-                                   _mm256_maddubs_epi16((__m256i)row, (__m256i)query));
+    return in_order(
+        (words)_mm256_add_epi16((__m256i)sums, _mm256_maddubs_epi16((__m256i)row, (__m256i)query)));
 }
 
 /* Sums in 16 bits: at most 2 * 255 a step. */
@@ -56,8 +56,8 @@ static inline words byte_min_step(words sums, words row, words query) {
 
 SNUG_DEFINE_PRODUCT(byte_dot, 6, 2, spread_unsigned, spread_signed, .packing = SNUG_BYTES,
                     .step = short_dot_step, .stream_step = byte_dot_step);
-SNUG_DEFINE_PRODUCT(nibble_dot, 6, 2, NULL, NULL, .packing = SNUG_BYTES, .step = nibble_dot_step,
-                    .widen = widen_shorts, .period = 8);
+SNUG_DEFINE_PRODUCT(nibble_dot, 5, 2, NULL, NULL, .packing = SNUG_BYTES, .step = nibble_dot_step,
+                    .widen = widen_shorts, .period = 8, .unrolls = true);
 SNUG_DEFINE_PRODUCT(byte_min, 5, 2, NULL, NULL, .packing = SNUG_BYTES, .step = byte_min_step,
                     .widen = widen_shorts, .period = 64);
 

@@ -19,6 +19,12 @@ static inline uint64_t lanes_not_above(floats a, floats b) {
     return (uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
 }
 
+/* Stops the compiler from regrouping a chain of additions, which would spill its terms. */
+static inline words in_order(words sums) {
+    __asm__("" : "+x"(sums));
+    return sums;
+}
+
 static inline words multiply_shorts(__m256i a, __m256i b) { return (words)_mm256_madd_epi16(a, b); }
 
 static inline words widen_shorts(words shorts) {

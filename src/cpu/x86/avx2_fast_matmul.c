@@ -39,12 +39,6 @@ static inline words look_up_bytes(const uint8_t *table, words nibbles) {
     return (words)_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), (__m256i)nibbles);
 }
 
-/* Stops the compiler from regrouping a chain of additions, which would spill its terms. */
-static inline words in_order(words sums) {
-    __asm__("" : "+x"(sums));
-    return sums;
-}
-
 static inline words small_step(words sums, words codes, words multiples) {
     const __m256i pairs = _mm256_maddubs_epi16((__m256i)codes, (__m256i)multiples);
     return in_order((words)_mm256_add_epi16((__m256i)sums, pairs));
