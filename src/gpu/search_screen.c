@@ -149,6 +149,7 @@ static snug_status find_centre(snug_search_job *job) {
     snug_launch_begin(&launch, job->gpu, "gpu/kernels/search_centre.cl", "search_centre", depth);
     snug_launch_operand(&launch, "QUERIES", job->batch.queries);
     snug_launch_option(&launch, "IS_WIDE", job->search->needs_f64);
+    snug_launch_number(&launch, "ARE_INTEGERS", snug_tensor_is_integer(job->search->queries));
     snug_launch_number(&launch, "QUERY_COUNT", job->batch.count);
     snug_launch_number(&launch, "DIMENSIONS", job->search->dimensions);
     snug_launch_number(&launch, "DEPTH", depth);

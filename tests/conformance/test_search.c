@@ -292,6 +292,20 @@ static void search_far_from_the_origin(void) {
     check_recipe((snug_metric)(trial() % 5), PICK(clouds));
 }
 
+static void crowd_at_2_to_the_62(const sample *rows, int64_t first, int64_t length) {
+    for (int64_t i = first; i < first + length; i++)
+        set_code(rows, i, ((uint64_t)1 << 62) + (uint64_t)random_in(0, 3000));
+}
+
+/* As f64 they are multiples of 1,024, but their distances are exact. */
+static void search_integers_that_f64_rounds(void) {
+    const recipe data = {one_in(2) ? SNUG_I64 : SNUG_U64, SNUG_I64, 0, 1};
+    const extent size = {.rows = 200, .dimensions = 24, .queries = trial() < 5 ? 3 : 12};
+    const problem task = random_problem((snug_metric)(trial() % 5), size, data);
+    alter(&task, 1, crowd_at_2_to_the_62);
+    check_problem(&task);
+}
+
 static void search_huge_and_tiny_magnitudes(void) {
     static const recipe clouds[] = {
         {SNUG_F32, SNUG_F32, 0, 1e30},   {SNUG_F32, SNUG_F32, 0, 1e-30},
@@ -350,6 +364,7 @@ const test_case search_cases[] = {
     CASE(search_rows_that_come_ever_nearer, 6),
     CASE(search_nan_infinite_and_zero_rows, 70),
     CASE(search_far_from_the_origin, 70),
+    CASE(search_integers_that_f64_rounds, 10),
     CASE(search_huge_and_tiny_magnitudes, 120),
     CASE(search_rows_of_mixed_magnitudes, 80),
     CASE(search_without_rows_dimensions_or_queries, 84),

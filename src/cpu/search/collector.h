@@ -5,7 +5,8 @@
 #include "core/search.h"
 
 /* Receives pairs, from any thread and in any order. Every pair whose key is at most its query's
- * limit is offered. A limit starts as the search's farthest key, and an offer may lower it. */
+ * limit is offered, unless k nearer ones are. A limit starts as the search's farthest key, and an
+ * offer may lower it. */
 typedef struct snug_collector {
     snug_status (*offer)(struct snug_collector *collector, int64_t query, int64_t row, double key,
                          double *limit);

@@ -5,10 +5,12 @@
 #include "cpu/codes.h"
 #include "cpu/values.h"
 
+#include <float.h>
 #include <math.h>
 
 snug_status snug_packer_init(snug_packer *packer, const snug_screen *screen) {
-    *packer = (snug_packer){screen, snug_alloc_aligned(screen->padded_bytes, 1), NULL, NULL};
+    *packer =
+        (snug_packer){.screen = screen, .unspread = snug_alloc_aligned(screen->padded_bytes, 1)};
     if (!packer->unspread) return SNUG_ERROR_MEMORY;
     if (screen->search->packing != SNUG_FLOATS) return SNUG_OK;
     packer->centre = snug_alloc(screen->search->dimensions, sizeof(double));
@@ -22,12 +24,14 @@ void snug_packer_free(snug_packer *packer) {
     snug_free_aligned(packer->narrow_centre);
 }
 
-/* Only differences can be centred. */
+/* Only differences can be centred. Integers beyond 2^53 lose bits before the centre is taken off,
+ * and the margin covers that only if they are far from it. */
 void snug_packer_centre_on(snug_packer *packer, const int64_t samples[3]) {
     const snug_screen *screen = packer->screen;
     const snug_search *search = screen->search;
     if (search->packing != SNUG_FLOATS || snug_sums_products(search->metric)) return;
     const int64_t dimensions = search->dimensions;
+    const double farthest = snug_tensor_is_integer(search->queries) ? 0x1p52 : DBL_MAX;
     snug_tile values[3];
     for (int64_t done = 0; done < dimensions; done += SNUG_TILE) {
         const int64_t count = snug_min(SNUG_TILE, dimensions - done);
@@ -36,7 +40,7 @@ void snug_packer_centre_on(snug_packer *packer, const int64_t samples[3]) {
         for (int64_t i = 0; i < count; i++) {
             const double a = values[0].f64[i], b = values[1].f64[i], c = values[2].f64[i];
             const double median = fmax(fmin(a, b), fmin(fmax(a, b), c));
-            packer->centre[done + i] = isfinite(median) ? median : 0;
+            packer->centre[done + i] = fabs(median) <= farthest ? median : 0;
         }
     }
     if (!screen->search->needs_f64)
@@ -161,16 +165,30 @@ static bool is_packed_already(const snug_screen *screen, const snug_tensor *rows
     return screen->search->dimensions * rows->type->info.bits % 8 == 0;
 }
 
+/* Where `count` rows lie, if they are dense, start on a byte, and have a line after them. */
+static const uint8_t *stored_rows(snug_packer *packer, const snug_tensor *rows, int64_t row,
+                                  int64_t count) {
+    const int64_t dimensions = packer->screen->search->dimensions;
+    const snug_type_info *type = &rows->type->info;
+    if (packer->latest != rows) {
+        const bool has_whole_rows =
+            type->kind != SNUG_KIND_BLOCK && dimensions * type->bits % 8 == 0;
+        packer->latest = rows;
+        packer->latest_rows = has_whole_rows ? snug_codes_in_place(rows, 0, rows->count) : NULL;
+    }
+    const int64_t first = row * dimensions, after = rows->count - first - count * dimensions;
+    if (packer->latest_rows && after >= (int64_t)8 * SNUG_LINE_BYTES)
+        return packer->latest_rows + first * type->bits / 8;
+    const int64_t line = snug_divide_up((int64_t)8 * SNUG_LINE_BYTES, type->bits);
+    return line <= after ? snug_codes_in_place(rows, first, count * dimensions + line) : NULL;
+}
+
 snug_stream snug_pack_stream(snug_packer *packer, const snug_tensor *rows, int64_t row,
                              int64_t count, uint8_t *scratch, snug_summary *summaries) {
     enum { AHEAD_BYTES = 4096 };
     const snug_screen *screen = packer->screen;
-    const int64_t dimensions = screen->search->dimensions, bits = rows->type->info.bits;
-    const int64_t first = row * dimensions;
-    const int64_t with_a_line =
-        count * dimensions + snug_divide_up((int64_t)8 * SNUG_LINE_BYTES, bits);
-    const uint8_t *stored =
-        first + with_a_line <= rows->count ? snug_codes_in_place(rows, first, with_a_line) : NULL;
+    const int64_t dimensions = screen->search->dimensions;
+    const uint8_t *stored = stored_rows(packer, rows, row, count);
     const int64_t stored_bytes = snug_type_bits(&rows->type->info, dimensions) / 8;
     snug_stream stream = {stored,
                           count,
@@ -187,10 +205,10 @@ snug_stream snug_pack_stream(snug_packer *packer, const snug_tensor *rows, int64
     return stream;
 }
 
-void snug_stream_ask_for(snug_stream *stream, const snug_screen *screen, const snug_tensor *rows,
+void snug_stream_ask_for(snug_stream *stream, snug_packer *packer, const snug_tensor *rows,
                          int64_t row) {
-    const int64_t dimensions = screen->search->dimensions;
-    const uint8_t *stored = snug_codes_in_place(rows, row * dimensions, dimensions);
+    const int64_t dimensions = packer->screen->search->dimensions;
+    const uint8_t *stored = stored_rows(packer, rows, row, 1);
     stream->upcoming = (uintptr_t)(stored ? stored : stream->rows);
     stream->upcoming_bytes = stored ? snug_type_bits(&rows->type->info, dimensions) / 8 : 0;
 }

@@ -11,8 +11,10 @@ enum { SNUG_MAX_STREAM_ROWS = 128 };
 typedef struct {
     const snug_screen *screen;
     uint8_t *unspread;
-    double *centre;       /* taken from values that need f64 */
-    float *narrow_centre; /* taken from the others */
+    double *centre;             /* taken from values that need f64 */
+    float *narrow_centre;       /* taken from the others */
+    const snug_tensor *latest;  /* whose rows were last streamed */
+    const uint8_t *latest_rows; /* where they are, if each is whole bytes and follows the last */
 } snug_packer;
 
 snug_status snug_packer_init(snug_packer *packer, const snug_screen *screen);
@@ -31,7 +33,7 @@ snug_stream snug_pack_stream(snug_packer *packer, const snug_tensor *rows, int64
                              int64_t count, uint8_t *scratch, snug_summary *summaries);
 
 /* Has a stream ask for this row meanwhile, and not for those that follow its own. */
-void snug_stream_ask_for(snug_stream *stream, const snug_screen *screen, const snug_tensor *rows,
+void snug_stream_ask_for(snug_stream *stream, snug_packer *packer, const snug_tensor *rows,
                          int64_t row);
 
 /* Completes a summary that has its scale and offset. */

@@ -37,9 +37,10 @@ snug_status snug_scanner_init(snug_scanner *scanner, const snug_scan_plan *plan)
     scanner->row_terms = snug_alloc(rows, sizeof(snug_row_terms));
     scanner->row_summaries = snug_alloc(rows, sizeof(snug_summary));
     scanner->row_words = snug_alloc_aligned(rows + 1, row_bytes); /* a stream reads on a little */
-    const bool allocated = scanner->query_summaries && scanner->query_terms &&
-                           scanner->query_words && scanner->row_terms && scanner->row_summaries &&
-                           scanner->row_words;
+    scanner->shortlists = snug_alloc(queries * plan->shortlist, sizeof(snug_waiting_row));
+    const bool allocated = scanner->shortlists && scanner->query_summaries &&
+                           scanner->query_terms && scanner->query_words && scanner->row_terms &&
+                           scanner->row_summaries && scanner->row_words;
     return allocated ? SNUG_OK : SNUG_ERROR_MEMORY;
 }
 
@@ -51,6 +52,7 @@ void snug_scanner_free(snug_scanner *scanner) {
     snug_free(scanner->query_summaries);
     snug_free_aligned(scanner->query_terms);
     snug_free_aligned(scanner->query_words);
+    snug_free(scanner->shortlists);
     snug_free(scanner->row_terms);
     snug_free(scanner->row_summaries);
     snug_free_aligned(scanner->row_words);
@@ -65,10 +67,20 @@ static int64_t number_of(const snug_scanner *scanner, int64_t query) {
     return chosen ? chosen[place] : place;
 }
 
-static void follow_limit(snug_scanner *scanner, int64_t query) {
+static snug_query_terms terms_of(const snug_scanner *scanner, int64_t query) {
+    const int width = panel_width(scanner->plan), lane = (int)query % width;
+    const snug_panel_terms *panel = &scanner->query_terms[(int)query / width];
+    return (snug_query_terms){panel->product[lane], panel->first[lane], panel->second[lane],
+                              panel->limit[lane]};
+}
+
+static void lower_limit(snug_scanner *scanner, int64_t query, double key) {
+    if (!(key < scanner->limits[query])) return;
+    scanner->limits[query] = key;
+    if (!is_screened(scanner->plan)) return;
     const int width = panel_width(scanner->plan);
-    scanner->query_terms[query / width].limit[query % width] = snug_query_limit(
-        &scanner->plan->screen.bound, &scanner->query_summaries[query], scanner->limits[query]);
+    scanner->query_terms[query / width].limit[query % width] =
+        snug_query_limit(&scanner->plan->screen.bound, &scanner->query_summaries[query], key);
 }
 
 static void pack_query(snug_scanner *scanner, int64_t query) {
@@ -106,15 +118,22 @@ void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64
                                number_of(scanner, queries - 1)};
     snug_packer_centre_on(&scanner->packer, samples);
     for (int64_t query = 0; query < queries; query++) pack_query(scanner, query);
+    for (int64_t i = 0; i < queries * plan->shortlist; i++)
+        scanner->shortlists[i] = snug_empty_place;
+}
+
+/* ---- Pairs ---- */
+
+static const snug_shard *shard_of(const snug_search *search, int64_t row) {
+    return snug_shard_of(search->shards, search->shard_count, row);
 }
 
 static snug_status offer(snug_scanner *scanner, int64_t query, int64_t row, double key) {
-    const double limit = scanner->limits[query];
+    double limit = scanner->limits[query];
     if (!(key <= limit)) return SNUG_OK;
     snug_collector *collector = scanner->plan->collector;
-    SNUG_TRY(
-        collector->offer(collector, number_of(scanner, query), row, key, &scanner->limits[query]));
-    if (is_screened(scanner->plan) && scanner->limits[query] < limit) follow_limit(scanner, query);
+    SNUG_TRY(collector->offer(collector, number_of(scanner, query), row, key, &limit));
+    lower_limit(scanner, query, limit);
     return SNUG_OK;
 }
 
@@ -124,7 +143,39 @@ static snug_status score(snug_scanner *scanner, int64_t query, const snug_shard 
                  snug_score(&scanner->scorer, number_of(scanner, query), shard, row));
 }
 
+static snug_status score_if_still_near(snug_scanner *scanner, int64_t query,
+                                       snug_waiting_row waiting) {
+    if (waiting.row < 0 || waiting.bound > terms_of(scanner, query).limit) return SNUG_OK;
+    return score(scanner, query, shard_of(scanner->plan->screen.search, waiting.row), waiting.row);
+}
+
+/* A full list has k rows at or below its last ceiling, so that is a limit too. */
+static snug_status shortlist(snug_scanner *scanner, int64_t query, int64_t slot, float sum) {
+    const int64_t places = scanner->plan->shortlist;
+    const snug_row_terms row = scanner->row_terms[slot];
+    const snug_query_terms terms = terms_of(scanner, query);
+    const float bound = row.bias + row.first * terms.first + row.second * terms.second +
+                        row.product * (sum * terms.product);
+    const double ceiling =
+        snug_key_ceiling(&scanner->plan->screen.bound, &scanner->query_summaries[query],
+                         &scanner->row_summaries[slot], bound);
+    snug_waiting_row *list = scanner->shortlists + query * places;
+    const snug_waiting_row pushed_out = snug_shortlist_admit(
+        list, places, (snug_waiting_row){scanner->rows[slot].number, ceiling, bound});
+    lower_limit(scanner, query, list[places - 1].ceiling);
+    return score_if_still_near(scanner, query, pushed_out);
+}
+
+snug_status snug_scanner_finish(snug_scanner *scanner) {
+    for (int64_t query = 0; query < scanner->queries; query++)
+        for (int64_t places = scanner->plan->shortlist, i = 0; i < places; i++)
+            SNUG_TRY(score_if_still_near(scanner, query, scanner->shortlists[query * places + i]));
+    scanner->queries = 0;
+    return SNUG_OK;
+}
+
 static snug_status score_survivor(snug_scanner *scanner, int64_t query, int64_t slot, double sum) {
+    if (scanner->plan->shortlist) return shortlist(scanner, query, slot, (float)sum);
     const snug_screen *screen = &scanner->plan->screen;
     const snug_listed_row *row = &scanner->rows[slot];
     if (!screen->search->sums_are_exact) return score(scanner, query, row->shard, row->number);
@@ -134,10 +185,6 @@ static snug_status score_survivor(snug_scanner *scanner, int64_t query, int64_t 
 }
 
 /* ---- Rows ---- */
-
-static const snug_shard *shard_of(const snug_search *search, int64_t row) {
-    return snug_shard_of(search->shards, search->shard_count, row);
-}
 
 /* Lists the next allowed rows before `to`, up to a block of them, and moves *next past them. */
 static int64_t list_rows(snug_scanner *scanner, int64_t *next, int64_t to) {
@@ -164,6 +211,7 @@ static snug_status score_tile(snug_scanner *scanner, int64_t first_query, int64_
     const int64_t real_rows = snug_min(product->rows, count - top);
     const uint64_t real_lanes =
         ((uint64_t)1 << snug_min(product->queries, scanner->queries - first_query)) - 1;
+    const bool has_floats = scanner->plan->screen.search->packing == SNUG_FLOATS;
     uint64_t lanes = 0;
     for (int r = 0; r < real_rows; r++) lanes |= survivors[r] & real_lanes;
     for (; lanes; lanes &= lanes - 1) {
@@ -172,8 +220,9 @@ static snug_status score_tile(snug_scanner *scanner, int64_t first_query, int64_
         for (int r = 0; r < real_rows; r++) rows |= (uint32_t)(survivors[r] >> lane & 1) << r;
         for (; rows; rows &= rows - 1) {
             const int r = __builtin_ctz(rows);
+            const int32_t sum = sums[r * product->queries + lane];
             SNUG_TRY(score_survivor(scanner, first_query + lane, top + r,
-                                    sums[r * product->queries + lane]));
+                                    has_floats ? (double)snug_f32_from_bits((uint32_t)sum) : sum));
         }
     }
     return SNUG_OK;
@@ -209,11 +258,6 @@ static snug_status meet_by_tiles(snug_scanner *scanner, int64_t count) {
     return SNUG_OK;
 }
 
-static snug_query_terms terms_of_lane(const snug_panel_terms *panel, int lane) {
-    return (snug_query_terms){panel->product[lane], panel->first[lane], panel->second[lane],
-                              panel->limit[lane]};
-}
-
 /* The rows in slots `top` up to `end` follow one another in one shard. */
 static snug_status meet_run(snug_scanner *scanner, int64_t top, int64_t end) {
     const snug_screen screen = scanner->plan->screen;
@@ -233,8 +277,7 @@ static snug_status meet_run(snug_scanner *scanner, int64_t top, int64_t end) {
                 if (has_summaries) snug_summarise(&screen, moments[r], &summaries[r]);
                 scanner->row_terms[r] = snug_row_terms_of(&screen.bound, &summaries[r]);
             }
-            if (snug_survives(scanner->row_terms[r], terms_of_lane(scanner->query_terms, query),
-                              (float)sums[r]))
+            if (snug_survives(scanner->row_terms[r], terms_of(scanner, query), (float)sums[r]))
                 SNUG_TRY(score_survivor(scanner, query, top + r, sums[r]));
         }
     }
@@ -261,14 +304,13 @@ snug_status snug_scan_pair(snug_scanner *scanner, int64_t query, int64_t row, in
     scanner->rows[0] = (snug_listed_row){shard, row};
     snug_stream stream = snug_pack_stream(&scanner->packer, shard->rows, row - shard->first_row, 1,
                                           (uint8_t *)scanner->row_words, summary);
-    snug_stream_ask_for(&stream, screen, later->rows, upcoming - later->first_row);
+    snug_stream_ask_for(&stream, &scanner->packer, later->rows, upcoming - later->first_row);
     double sum;
     snug_moments moments;
     screen->product->stream(&stream, scanner->query_words + query * screen->stride, &sum, &moments);
     snug_summarise(screen, moments, summary);
-    const snug_query_terms terms = terms_of_lane(
-        &scanner->query_terms[query / SNUG_MAX_TILE_QUERIES], (int)(query % SNUG_MAX_TILE_QUERIES));
-    if (!snug_survives(snug_row_terms_of(&screen->bound, summary), terms, (float)sum))
+    if (!snug_survives(snug_row_terms_of(&screen->bound, summary), terms_of(scanner, query),
+                       (float)sum))
         return SNUG_OK;
     return score_survivor(scanner, query, 0, sum);
 }

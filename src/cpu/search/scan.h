@@ -6,6 +6,7 @@
 #include "cpu/search/collector.h"
 #include "cpu/search/distance.h"
 #include "cpu/search/pack.h"
+#include "cpu/search/shortlist.h"
 #include "cpu/tree/leaf.h"
 
 typedef enum {
@@ -23,6 +24,7 @@ typedef struct {
     const int64_t *chosen; /* if set, the queries to scan, which the scanner then numbers from 0 */
     int64_t block_queries; /* packed at once; under SNUG_BY_TILES, whole panels */
     int64_t block_rows;    /* packed at once; under SNUG_BY_TILES, whole tiles */
+    int64_t shortlist;     /* places for each query: k, or 0 to score survivors at once */
     snug_chart chart;      /* these two under SNUG_BY_CHART */
     snug_row_reader rows;
 } snug_scan_plan;
@@ -41,6 +43,7 @@ typedef struct {
     snug_summary *query_summaries;
     snug_panel_terms *query_terms;
     int32_t *query_words; /* panels for tiles, and one query after another for streams */
+    snug_waiting_row *shortlists;
     snug_listed_row *rows;
     snug_summary *row_summaries;
     snug_row_terms *row_terms;
@@ -57,6 +60,9 @@ void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64
 
 /* Meets rows, or candidates, `from` up to `to`. Advances by one unit a pair. */
 snug_status snug_scan(snug_scanner *scanner, int64_t from, int64_t to, const snug_worker *worker);
+
+/* Scores the rows that still wait. It must come before other queries are taken, and at the end. */
+snug_status snug_scanner_finish(snug_scanner *scanner);
 
 /* Under SNUG_BY_STREAM: meets one row with one query of the block, and asks for another row. */
 snug_status snug_scan_pair(snug_scanner *scanner, int64_t query, int64_t row, int64_t upcoming);

@@ -48,6 +48,15 @@ static int64_t fitting(int64_t bytes, int64_t item_bytes, int64_t unit, int64_t 
     return snug_max(snug_min(bytes / item_bytes, most) / unit, 1) * unit;
 }
 
+/* Waiting pays where scoring takes longer than keeping a list, which is then no larger than the
+ * packed query. */
+static int64_t shortlist_for(const snug_screen *screen) {
+    const snug_search *search = screen->search;
+    if (search->goal != SNUG_FIND_NEAREST || search->sums_are_exact) return 0;
+    const int64_t most = screen->row_bytes / (int64_t)sizeof(snug_waiting_row);
+    return search->k <= snug_min(most, SNUG_LONGEST_SHORTLIST) ? search->k : 0;
+}
+
 static void size_blocks(search_job *job, int workers) {
     snug_scan_plan *plan = &job->plan;
     const snug_search *search = plan->screen.search;
@@ -58,7 +67,10 @@ static void size_blocks(search_job *job, int workers) {
     if (plan->method == SNUG_BY_TILES) {
         const snug_product *tile = plan->screen.product;
         query_unit = tile->queries;
-        most_queries = fitting(query_bytes, row_bytes, query_unit, MAX_BLOCK_QUERIES);
+        plan->shortlist = shortlist_for(&plan->screen);
+        most_queries =
+            fitting(query_bytes, row_bytes + plan->shortlist * (int64_t)sizeof(snug_waiting_row),
+                    query_unit, MAX_BLOCK_QUERIES);
         /* The rows stay in L2 while the panels pass. */
         plan->block_rows = fitting(snug_cpu_l2_bytes() / 2, row_bytes, tile->rows,
                                    snug_min(MAX_BLOCK_ROWS, job->span + tile->rows));
@@ -87,13 +99,20 @@ static snug_status search_task(void *context, int64_t task, const snug_worker *w
     if (!scanner->plan) SNUG_TRY(snug_scanner_init(scanner, plan));
     const int64_t first_query = task / job->row_parts * plan->block_queries;
     const int64_t queries_left = plan->screen.search->query_count - first_query;
-    if (scanner->queries == 0 || scanner->first_query != first_query)
+    if (scanner->queries == 0 || scanner->first_query != first_query) {
+        SNUG_TRY(snug_scanner_finish(scanner));
         snug_scanner_take_queries(scanner, first_query,
                                   snug_min(plan->block_queries, queries_left));
+    }
     const int64_t part_rows = snug_divide_up(job->span, job->row_parts);
     const int64_t from = task % job->row_parts * part_rows;
     return snug_scan(scanner, snug_min(from, job->span), snug_min(from + part_rows, job->span),
                      worker);
+}
+
+static snug_status finish_task(void *context, int64_t task, const snug_worker *worker) {
+    (void)worker;
+    return snug_scanner_finish(&((search_job *)context)->scanners[task]);
 }
 
 /* With `chosen`, the search's count of queries is that of the list. */
@@ -116,7 +135,10 @@ static snug_status scan(const snug_search *search, const int64_t *chosen, snug_c
     if (!job.scanners) return SNUG_ERROR_MEMORY;
     const int64_t blocks = snug_divide_up(search->query_count, job.plan.block_queries);
     const snug_work work = {search_task, &job, blocks * job.row_parts, workers, pairs};
-    const snug_status status = snug_parallel(&work, run);
+    snug_status status = snug_parallel(&work, run);
+    if (status == SNUG_OK && job.plan.shortlist)
+        status = snug_parallel(&(snug_work){finish_task, &job, workers, workers, 1},
+                               &(snug_run){.threads = workers});
     for (int i = 0; i < workers; i++) snug_scanner_free(&job.scanners[i]);
     snug_free(job.scanners);
     return status;

@@ -1,5 +1,6 @@
 /* The median of three queries, which one outlier cannot move: as doubles if IS_WIDE, else as
- * floats, and with zeros up to DEPTH. */
+ * floats, and with zeros up to DEPTH. Integers that f64 may round stay uncentred, since the margin
+ * must cover that. */
 #include "gpu/kernels/read.h"
 
 KERNEL(search_centre) {
@@ -16,7 +17,7 @@ KERNEL(search_centre) {
                 low = fmin(low, value), high = fmax(high, value);
             }
         }
-        if (!(fabs(median) < INFINITY)) median = 0;
+        if (!(fabs(median) < (ARE_INTEGERS ? 0x1p52 : INFINITY))) median = 0;
         if (IS_WIDE)
             CENTRE[i] = median;
         else
