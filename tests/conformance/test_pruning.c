@@ -184,14 +184,14 @@ static void pruning_is_exact_for_narrow_types(void) {
     const snug_type type = types[trial() % COUNT_OF(types)];
     shape.scale = 10;
     shape.centre = type == SNUG_U8 ? 12 : 0;
-    check_cloud(&shape, type, 6500, 0);
+    check_cloud(&shape, type, 8600, 0);
 }
 
 /* Shards of any type, layout and mapping follow one that is large enough to hold the summary. */
 static void pruning_is_exact_for_mapped_shards(void) {
     static const snug_type types[] = {SNUG_U1, SNUG_I4, SNUG_U8, SNUG_I8, SNUG_I16, SNUG_F16};
-    const cloud shape = random_cloud(random_in(24, 50));
-    const twins both = twins_over(&shape, SNUG_F64, draw_rows(&shape, 600), 600);
+    const cloud shape = random_cloud(random_in(32, 50));
+    const twins both = twins_over(&shape, SNUG_F64, draw_rows(&shape, 750), 750);
     sample part;
     for (int i = 0; i <= MOST_PARTS; i++) {
         const int64_t count = i < MOST_PARTS ? random_in(1, 60) : 5;

@@ -37,7 +37,7 @@ snug_pass_cost snug_sketch_pass(int64_t length) {
 }
 
 double snug_survivor_cost(const snug_search *search) {
-    return 220 + 1.1 * reading_cost(search, false);
+    return 300 + 1.5 * reading_cost(search, false);
 }
 
 int64_t snug_allowed_rows(const snug_search *search) {

@@ -11,8 +11,8 @@ typedef struct {
 
 snug_pass_cost snug_scan_pass(const snug_search *search);
 snug_pass_cost snug_sketch_pass(int64_t length);
-/* Of keeping one row in a query's list. About a quarter of those are then met. */
-enum { SNUG_LISTING_COST = 40, SNUG_LISTED_PER_MET = 4 };
+/* Of keeping one row in a query's list. About a third of those are then met. */
+enum { SNUG_LISTING_COST = 100, SNUG_LISTED_PER_MET = 3 };
 /* Of meeting one row that the sketches did not rule out. */
 double snug_survivor_cost(const snug_search *search);
 

@@ -6,8 +6,6 @@
 #include "cpu/prune/costs.h"
 #include "cpu/prune/sieve.h"
 
-#define TUNE
-#include <stdio.h>
 enum {
     MOST_BLOCK_QUERIES = 384,
     BLOCK_QUERY_BYTES = 2 << 20,
@@ -46,14 +44,6 @@ static void account_for(prune_job *job, const snug_sieve *sieve) {
                         met * snug_survivor_cost(job->plan.scan.screen.search);
     *job->credit +=
         (int64_t)(WHOLE_SCAN * (finished / (double)job->row_parts - cost / job->query_cost));
-#ifdef TUNE
-    if (sieve->scanner.first_query == 0 && getenv("V"))
-        fprintf(stderr, "len %d listed %.0f met %.0f finished %.3f cost %.2f\n",
-                (int)job->plan.sketches->length,
-                (double)sieve->listed / (double)sieve->scanner.queries,
-                met / (double)sieve->scanner.queries, finished / (double)sieve->scanner.queries,
-                cost / job->query_cost / (double)sieve->scanner.queries);
-#endif
 }
 
 /* ---- Tasks ---- */
@@ -89,9 +79,7 @@ static snug_sieve_plan plan_for(const snug_search *search, snug_collector *colle
                             .product = product,
                             .words = search->sketches->length / (product->spread_row ? 2 : 4),
                             .promising =
-                                search->goal == SNUG_FIND_NEAREST
-                                    ? search->k + (getenv("P") ? atoi(getenv("P")) : search->k / 4)
-                                    : 0};
+                                search->goal == SNUG_FIND_NEAREST ? search->k + search->k / 4 : 0};
     const int64_t queries =
         snug_min(snug_min(MOST_BLOCK_QUERIES,
                           BLOCK_QUERY_BYTES / (plan.scan.screen.stride * 4 + 128 * plan.promising)),

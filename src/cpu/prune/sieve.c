@@ -8,10 +8,11 @@
 enum {
     RUN_ROWS = 48,
     BLOCK_ROWS = 20 * RUN_ROWS,
+    STRIP_ROWS = 48, /* screened before their survivors are listed: whole tiles of every shape */
     LEAST_DUE = 96,
     MOST_WAITING = 1024, /* in a list that has been thinned */
     FAIR_TRIAL = 384,    /* rows, besides the promising ones, before a query may be given up */
-    AHEAD = 2            /* how many survivors early a row is asked for */
+    AHEAD = 4            /* how many survivors early a row is asked for */
 };
 
 /* ---- Set-up ---- */
@@ -211,18 +212,19 @@ static uint64_t active_lanes(const snug_sieve *sieve, int64_t first_query) {
     return lanes;
 }
 
-/* Lists the survivors of the tile whose first row is in slot `top`, in one loop whose end is the
- * only branch that is hard to predict. Rows past the real ones hold stale words. */
-static snug_status list_tile(snug_sieve *sieve, int64_t first_query, int64_t top, int64_t real_rows,
-                             const int32_t *sums, uint64_t *survivors, uint64_t *active) {
+/* Lists the survivors of the strip whose first row is in slot `top`, in one loop whose end is the
+ * only branch that is hard to predict. */
+static snug_status list_strip(snug_sieve *sieve, int64_t first_query, int64_t top,
+                              int64_t real_rows, const int32_t *sums, uint64_t *survivors,
+                              uint64_t *active) {
     const int width = sieve->plan->product->queries;
     const snug_panel_terms *terms = &sieve->query_terms[first_query / width];
-    uint32_t rows = 0;
-    for (int r = 0; r < real_rows; r++) rows |= (uint32_t)((survivors[r] &= *active) != 0) << r;
+    uint64_t rows = 0;
+    for (int r = 0; r < real_rows; r++) rows |= (uint64_t)((survivors[r] &= *active) != 0) << r;
     while (rows) {
-        const int r = __builtin_ctz(rows), lane = __builtin_ctzll(survivors[r]);
+        const int r = __builtin_ctzll(rows), lane = __builtin_ctzll(survivors[r]);
         survivors[r] &= survivors[r] - 1;
-        rows ^= (uint32_t)(survivors[r] == 0) << r;
+        rows ^= (uint64_t)(survivors[r] == 0) << r;
         if (!(*active >> lane & 1)) continue;
         const snug_row_terms row = sieve->row_terms[top + r];
         const float sum = (float)sums[r * width + lane] * terms->product[lane];
@@ -244,16 +246,20 @@ static snug_status sieve_panel(snug_sieve *sieve, int64_t first_query, int64_t s
     const int64_t words = sieve->plan->words;
     const int32_t *rows = product->spread_row ? sieve->spread_rows : (int32_t *)sieve->row_codes;
     const snug_panel_terms *terms = &sieve->query_terms[first_query / product->queries];
-    _Alignas(SNUG_LINE_BYTES) int32_t sums[SNUG_MAX_TILE_ROWS * SNUG_MAX_TILE_QUERIES];
-    uint64_t survivors[SNUG_MAX_TILE_ROWS], active = active_lanes(sieve, first_query);
-    for (int64_t top = 0; top < count && active; top += product->rows) {
-        product->tile(rows + top * words, words, sieve->query_words + first_query * words, words,
-                      sums);
-        sieve->pairs += (int64_t)product->rows * product->queries;
-        sieve->rows_seen = seen + top;
-        if (product->screen(sums, &sieve->row_terms[top], terms, survivors))
-            SNUG_TRY(list_tile(sieve, first_query, top, snug_min(product->rows, count - top), sums,
-                               survivors, &active));
+    const int32_t *panel = sieve->query_words + first_query * words;
+    _Alignas(SNUG_LINE_BYTES)
+        int32_t sums[(STRIP_ROWS + SNUG_MAX_TILE_ROWS) * SNUG_MAX_TILE_QUERIES];
+    uint64_t survivors[STRIP_ROWS + SNUG_MAX_TILE_ROWS], active = active_lanes(sieve, first_query);
+    for (int64_t top = 0; top < count && active; top += STRIP_ROWS) {
+        const int64_t strip_rows = snug_min(STRIP_ROWS, count - top);
+        for (int64_t r = 0; r < strip_rows; r += product->rows) {
+            int32_t *tile = sums + r * product->queries;
+            product->tile(rows + (top + r) * words, words, panel, words, tile);
+            product->screen(tile, &sieve->row_terms[top + r], terms, survivors + r);
+        }
+        sieve->pairs += strip_rows * product->queries;
+        sieve->rows_seen = seen + top + strip_rows;
+        SNUG_TRY(list_strip(sieve, first_query, top, strip_rows, sums, survivors, &active));
     }
     return SNUG_OK;
 }

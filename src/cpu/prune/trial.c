@@ -7,8 +7,6 @@
 #include "cpu/prune/costs.h"
 #include "cpu/prune/sketch.h"
 
-#define TUNE
-#include <stdio.h>
 enum { QUERIES = 48, LENGTHS = SNUG_MAX_SKETCH / SNUG_SKETCH_STEP, USUAL_K = 10 };
 
 /* The errors of two sketches, relative to the points' norms, are about this in all. */
@@ -139,18 +137,9 @@ static snug_verdict judge(const trial *run) {
         const int64_t length = (step + 1) * SNUG_SKETCH_STEP;
         const double cost =
             snug_sketch_pass(length).pair + surviving_share(run, step) * survivor_cost;
-#ifdef TUNE
-        if (getenv("VV"))
-            fprintf(stderr, "len %d share %.5f cost %.2f scan %.2f\n", (int)length,
-                    surviving_share(run, step), cost, snug_scan_pass(run->search).pair);
-#endif
         if (cost <= least) least = cost, verdict.length = length;
     }
     verdict.helps = least < 0.8 * snug_scan_pass(run->search).pair;
-#ifdef TUNE
-    if (getenv("LEN"))
-        verdict = (snug_verdict){snug_min(atoi(getenv("LEN")), run->lengths * 16), true};
-#endif
     return verdict;
 }
 
