@@ -5,7 +5,7 @@ VENV ?= $(BUILD)/venv
 TEST_FLAGS ?=
 FUZZ_BUILD ?= $(BUILD)/asan
 FUZZ_FLAGS ?= -max_total_time=120
-BENCHMARKS ?= search convert trigonometry expressions matmul fast_matmul r vertices poses ranks
+BENCHMARKS ?= search pruning convert trigonometry expressions matmul fast_matmul r vertices poses ranks
 PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
@@ -124,7 +124,7 @@ clean:
 
 $(VENV)-test/ready: tests/python/requirements.txt
 $(VENV)-words/ready: examples/requirements.txt
-$(VENV)-bench/ready: bench/requirements.txt
+$(VENV)-bench/ready: bench/requirements.txt examples/requirements.txt
 $(VENV)-bench/ready: pip_needs = build peers
 $(VENV)-lint/ready: scripts/requirements-lint.txt examples/requirements.txt
 $(VENV)-%/ready:

@@ -196,8 +196,8 @@ class Snug:
         ctypes.memmove(array.ctypes.data, self._c.snug_tensor_data(tensor), array.nbytes)
         return array
 
-    def load(self, path: Path) -> Handle:
-        return self._tensor("load", bytes(path), None)
+    def load(self, path: Path, name: str | None = None) -> Handle:
+        return self._tensor("load", bytes(path), name.encode() if name else None)
 
     def save(self, path: Path, tensor: Handle) -> None:
         self._call("save", bytes(path), tensor)

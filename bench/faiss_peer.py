@@ -71,6 +71,27 @@ class Faiss:
         )
         return self._search(index, 1, threads), f"IndexFlatL2, threads: {threads}"
 
+    def panorama(self, rows: Array, sample: Array) -> tuple[Search, str]:
+        """FAISS's exact pruning. It wants the rows turned onto their principal axes."""
+        dimensions = rows.shape[1]
+        rotation = self._faiss.PCAMatrix(dimensions, dimensions)
+        rotation.train(rows)
+        turned = rotation.apply(rows)
+
+        def configure(setting: tuple[int, int]) -> Search:
+            index = self._faiss.IndexFlatL2Panorama(dimensions, *setting)
+            index.add(turned)
+            search = self._search(index, len(sample))
+            return lambda queries: search(rotation.apply(queries))
+
+        def best_of(settings: list[tuple[int, int]]) -> tuple[int, int]:
+            searches = {setting: configure(setting) for setting in settings}
+            return fastest(settings, lambda each: len(searches[each](sample[:100]).indices))
+
+        levels, _ = best_of([(levels, 512) for levels in (14, 28, 49, 56, 98)])
+        _, size = best_of([(levels, size) for size in (128, 256, 512, 1024)])
+        return configure((levels, size)), f"Panorama after PCA, {levels} levels, blocks of {size:,}"
+
     def binary_batch(self, rows: Array, sample: Array) -> tuple[Search, str]:
         index = self._faiss.IndexBinaryFlat(8 * rows.shape[1])
         index.add(rows)

@@ -1,4 +1,4 @@
-"""Nearest-neighbour search on Fashion-MNIST: snug against FAISS, and against the machine."""
+"""Nearest neighbours in Fashion-MNIST: snug's scan against FAISS, and against the machine."""
 
 import argparse
 import tempfile
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from binding import Array, Handle, Neighbours, Snug
 from faiss_peer import Faiss
+from fashion import add_data_argument, load_images
 from machine import measure_limits, peak_memory
 from oracle import exact_neighbours, identical, join, recall, select
 from report import Report
@@ -51,20 +52,15 @@ class Bench:
         self.rounds = rounds
         self.snug = Snug(build, THREADS)
         self.faiss = Faiss(THREADS, K)
-        self.rows = self._images(data / "train-images-idx3-ubyte.gz")
-        self.queries = self._images(data / "t10k-images-idx3-ubyte.gz")
+        self.rows, self.queries = load_images(self.snug, data)
         self.report = Report(measure_limits(build, THREADS))
-
-    def _images(self, path: Path) -> Array:
-        images = self.snug.to_numpy(self.snug.load(path), np.uint8)
-        return images.reshape(len(images), -1)
 
     def stored_as(self, values: Array, type_name: str) -> Handle:
         store = self.snug.quantize if type_name == "u4" else self.snug.convert
         return store(self.snug.wrap(values), type_name)
 
     def index(self, rows: Array, type_name: str = "u8") -> Handle:
-        return self.snug.index(self.stored_as(rows, type_name), "sqeuclidean")
+        return self.snug.index(self.stored_as(rows, type_name), "sqeuclidean", "scan")
 
     @cached_property
     def truth(self) -> Neighbours:
@@ -202,6 +198,7 @@ def run_memory(bench: Bench) -> None:
         rows, queries, output = files
         np.save(queries, bench.queries)
         options = ["-k", str(K), "--metric", "sqeuclidean", "--threads", str(THREADS)]
+        options += ["--structure", "scan"]
         for row_type in "u4", "u8":
             bench.snug.save(rows, bench.stored_as(bench.many_rows, row_type))
             peak = peak_memory([bench.build / "snug", "knn", rows, queries, "-o", output, *options])
@@ -239,11 +236,5 @@ def main(arguments: argparse.Namespace) -> int:
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__, [*BATCH_CASES, *OTHER_CASES], rounds=3)
-    parser.add_argument(
-        "--data",
-        type=Path,
-        default=Path("/usr/share/datasets/fashion-mnist"),
-        metavar="DIR",
-        help="the gzipped IDX files (default: %(default)s)",
-    )
+    add_data_argument(parser)
     run_script(main, parser)
