@@ -10,14 +10,16 @@ string(REGEX MATCH "[0-9]+" snug_major_version ${snug_version})
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(top_level ON)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
+                      -Wstrict-prototypes -Wmissing-prototypes -Wformat=2)
   if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
   endif()
 else()
   set(top_level OFF)
-  # A parent's settings reach this folder, and snug's do not leave it.
+  # A parent's settings reach this folder, and must not break its build or spoil its answers.
   set(CMAKE_UNITY_BUILD OFF)
-  add_compile_options(-fno-fast-math)
+  add_compile_options(-fno-fast-math -w)
 endif()
 
 option(SNUG_PROGRAMS "Build snug and, where there is MPI, snug-mpi" ${top_level})
@@ -32,8 +34,6 @@ set(CMAKE_C_FLAGS_RELEASE "-O2") # what R and a plain cc give, so one build is t
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
-                    -Wstrict-prototypes -Wmissing-prototypes -Wformat=2)
 if(SNUG_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -56,6 +56,20 @@ is_whole() {
     program_searches "$1/bin/snug"
 }
 
+# Compiles snug under a parent whose settings would break it. This takes longest, so it starts first.
+fetch_and_build() {
+    export GIT_CONFIG_GLOBAL=/dev/null
+    git init --quiet --initial-branch main repository
+    (cd "$root" && cp -R CMakeLists.txt LICENSE cli cmake include src tests "$work/repository")
+    git -C repository add .
+    git -C repository -c user.name=test -c user.email=test@example.invalid commit --quiet -m Sources
+    cmake -S consumer -B fetched -DREPOSITORY="file://$work/repository" -DCMAKE_RULE_MESSAGES=OFF \
+        -DCMAKE_C_FLAGS="-ffast-math -Werror -pipe" -DCMAKE_UNITY_BUILD=ON
+    cmake --build fetched
+}
+fetch_and_build >fetch.log 2>&1 &
+fetching=$!
+
 # ---- cmake --install ----
 
 installs_and_can_be_moved() {
@@ -83,10 +97,10 @@ cmake_finds_it() {
 }
 
 cmake_refuses_another_major_version() {
-    mkdir later
-    printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(later C)' \
-        "find_package(snug $((${version%%.*} + 1)) REQUIRED)" >later/CMakeLists.txt
-    cmake -S later -B later/build -DCMAKE_PREFIX_PATH="$prefix" 2>&1 | grep "version: $version"
+    mkdir other
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(other C)' \
+        'find_package(snug 0.1 REQUIRED)' >other/CMakeLists.txt
+    cmake -S other -B other/build -DCMAKE_PREFIX_PATH="$prefix" 2>&1 | grep "version: $version"
 }
 
 # shellcheck disable=SC2046 # pkg-config prints several words
@@ -129,19 +143,11 @@ deb_depends_on_what_it_links_and_not_on_mpi() {
 check deb_is_whole
 check deb_depends_on_what_it_links_and_not_on_mpi
 
-# ---- FetchContent, under a parent whose flags would spoil snug's answers ----
+# ---- FetchContent ----
 
 fetches_it() {
-    mkdir repository
-    (cd "$root" && cp -R CMakeLists.txt LICENSE bench cli cmake docs examples include src tests \
-        "$work/repository")
-    export GIT_CONFIG_GLOBAL=/dev/null
-    git -C repository init --quiet --initial-branch main
-    git -C repository add .
-    git -C repository -c user.name=test -c user.email=test@example.invalid commit --quiet -m Sources
-    cmake -S consumer -B fetched -DREPOSITORY="file://$work/repository" \
-        -DCMAKE_C_FLAGS=-ffast-math -DCMAKE_UNITY_BUILD=ON
-    cmake --build fetched
+    cat fetch.log
+    [ "$fetch_status" = 0 ]
 }
 
 fetched_copy_leaves_its_parent_alone() {
@@ -151,6 +157,8 @@ fetched_copy_leaves_its_parent_alone() {
     (cd fetched && ctest --show-only) | grep 'Total Tests: 0'
 }
 
+fetch_status=0
+wait "$fetching" || fetch_status=$?
 check fetches_it
 for program in shared_c static_cpp; do check searches "fetched/$program"; done
 check fetched_copy_leaves_its_parent_alone
