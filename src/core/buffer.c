@@ -88,6 +88,15 @@ snug_status snug_buffer_new(snug_device *device, int64_t bytes, snug_buffer **bu
 
 static void dispose_mapping(snug_buffer *buffer) { munmap(buffer->data, (size_t)buffer->bytes); }
 
+static snug_status fail_to_map(const char *path) {
+    if (errno != ENOMEM)
+        return SNUG_FAIL(SNUG_ERROR_IO, "cannot map %s: %s", path, strerror(errno));
+    return SNUG_FAIL(SNUG_ERROR_MEMORY,
+                     "out of memory: cannot map %s; a file needs address space (ulimit -v) for all "
+                     "its bytes, so raise that limit or split the file",
+                     path);
+}
+
 static snug_status map_descriptor(int descriptor, const char *path, snug_buffer **buffer) {
     struct stat about;
     if (fstat(descriptor, &about) != 0)
@@ -101,12 +110,9 @@ static snug_status map_descriptor(int descriptor, const char *path, snug_buffer 
     if (made->bytes > 0) {
         void *data = mmap(NULL, (size_t)made->bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
         if (data == MAP_FAILED) {
-            snug_set_error("cannot map %s: %s%s", path, strerror(errno),
-                           errno == ENOMEM ? "; a file needs address space (ulimit -v) for all its "
-                                             "bytes, so raise that limit or split the file"
-                                           : "");
+            const snug_status status = fail_to_map(path);
             snug_free(made);
-            return SNUG_ERROR_IO;
+            return status;
         }
         made->data = data;
         made->dispose = dispose_mapping;

@@ -4,6 +4,7 @@
 #include "core/type.h"
 #include "io/formats.h"
 #include "io/inflate.h"
+#include "ops/devices.h"
 
 #include <stdatomic.h>
 
@@ -177,7 +178,7 @@ static snug_status fill_file(snug_file *file, const char *path) {
 
 static snug_status check_options(const snug_open_options *options) {
     SNUG_CHECK_RESERVED(options);
-    SNUG_CHECK_RESERVED(&options->run);
+    SNUG_TRY(snug_run_check(&options->run));
     if (options->type != SNUG_NO_TYPE) SNUG_TRY(snug_type_check(options->type));
     if ((unsigned)options->header > SNUG_HEADER_NO)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%d is not a snug_header", (int)options->header);

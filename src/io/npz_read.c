@@ -9,6 +9,7 @@
 #include "io/inflate.h"
 #include "io/npy.h"
 
+#include <errno.h>
 #include <zip.h>
 
 /* The header that precedes each member's data: fixed fields, the name, then extra fields. */
@@ -57,10 +58,12 @@ static zip_int64_t serve_bytes(void *context, void *data, zip_uint64_t size,
     }
 }
 
+/* libzip gives some failed allocations another code, or none. */
 static snug_status fail_zip(zip_error_t *error) {
-    return SNUG_FAIL(zip_error_code_zip(error) == ZIP_ER_MEMORY ? SNUG_ERROR_MEMORY
-                                                                : SNUG_ERROR_FORMAT,
-                     "the ZIP archive is truncated or corrupt (%s)", zip_error_strerror(error));
+    if (zip_error_code_zip(error) == ZIP_ER_MEMORY || errno == ENOMEM)
+        return SNUG_FAIL(SNUG_ERROR_MEMORY, "out of memory while reading the ZIP archive");
+    return SNUG_FAIL(SNUG_ERROR_FORMAT, "the ZIP archive is truncated or corrupt (%s)",
+                     zip_error_strerror(error));
 }
 
 /* libzip does not tell where a member's data is, so watch it read the first byte. */
@@ -195,6 +198,7 @@ static snug_status list_members(archive *self) {
 snug_status snug_npz_read(snug_file *file) {
     archive self = {.file = file, .bytes = snug_bytes_of(file->buffer)};
     zip_error_init(&self.error);
+    errno = 0;
     zip_source_t *source = zip_source_function_create(serve_bytes, &self, &self.error);
     if (source) self.zip = zip_open_from_source(source, ZIP_RDONLY, &self.error);
     const snug_status status = self.zip ? list_members(&self) : fail_zip(&self.error);

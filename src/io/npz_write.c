@@ -8,6 +8,7 @@
 #include "io/npy.h"
 #include "io/packer.h"
 
+#include <errno.h>
 #include <zip.h>
 
 typedef struct {
@@ -93,10 +94,11 @@ static zip_int64_t serve_output(void *context, void *data, zip_uint64_t size,
     }
 }
 
+/* libzip gives some failed allocations another code, or none. */
 static snug_status fail_zip(zip_error_t *error) {
-    const bool memory = zip_error_code_zip(error) == ZIP_ER_MEMORY;
-    return SNUG_FAIL(memory ? SNUG_ERROR_MEMORY : SNUG_ERROR_IO, "cannot write the archive: %s",
-                     zip_error_strerror(error));
+    if (zip_error_code_zip(error) == ZIP_ER_MEMORY || errno == ENOMEM)
+        return SNUG_FAIL(SNUG_ERROR_MEMORY, "out of memory while writing the archive");
+    return SNUG_FAIL(SNUG_ERROR_IO, "cannot write the archive: %s", zip_error_strerror(error));
 }
 
 /* The date is ZIP's earliest, as in NumPy's files, so that equal tensors give equal bytes. */
@@ -147,6 +149,7 @@ static snug_status fill_and_close(archive *self, zip_t *zip, member *members) {
 static snug_status write_archive(archive *self, member *members) {
     zip_error_t error;
     zip_error_init(&error);
+    errno = 0;
     zip_source_t *source = zip_source_function_create(serve_output, self, &error);
     zip_t *zip = source ? zip_open_from_source(source, ZIP_TRUNCATE, &error) : NULL;
     const snug_status status = zip ? fill_and_close(self, zip, members) : fail_zip(&error);

@@ -14,7 +14,8 @@
 enum { MOST_LINKS = 40 };
 
 static snug_status fail_system(const char *action) {
-    return SNUG_FAIL(SNUG_ERROR_IO, "cannot %s: %s", action, strerror(errno));
+    const snug_status status = errno == ENOMEM ? SNUG_ERROR_MEMORY : SNUG_ERROR_IO;
+    return SNUG_FAIL(status, "cannot %s: %s", action, strerror(errno));
 }
 
 /* The path of `name` in the directory that holds `path`. The caller frees it. */

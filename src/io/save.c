@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "io/formats.h"
+#include "ops/devices.h"
 #include "ops/placement.h"
 
 static snug_status write_chunks(snug_saving *saving, snug_packer *packer) {
@@ -122,7 +123,7 @@ snug_status snug_save_all(const char *path, int64_t count, const snug_member *me
     if (count > 0) SNUG_NEED(members);
     if (!options) options = &defaults;
     SNUG_CHECK_RESERVED(options);
-    SNUG_CHECK_RESERVED(&options->run);
+    SNUG_TRY(snug_run_check(&options->run));
     if ((unsigned)options->ply_encoding > SNUG_PLY_ASCII)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%d is not a snug_ply_encoding",
                          (int)options->ply_encoding);
