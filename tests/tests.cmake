@@ -33,12 +33,14 @@ if(NOT cmocka_FOUND)
   return()
 endif()
 
-add_library(unit_support OBJECT tests/unit/support.c)
+add_library(unit_support OBJECT tests/unit/support.c tests/unit/allocations.c)
 target_include_directories(unit_support PUBLIC include src tests)
 target_link_libraries(unit_support PUBLIC snug PkgConfig::cmocka Threads::Threads m)
-target_link_options(unit_support INTERFACE
-                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
-add_library(unit_operations STATIC tests/unit/operations.c tests/unit/scene.c)
+foreach(function malloc calloc realloc free mmap munmap pthread_create)
+  target_link_options(unit_support INTERFACE LINKER:--wrap=${function})
+endforeach()
+file(GLOB operation_sources CONFIGURE_DEPENDS tests/unit/operations/*.c)
+add_library(unit_operations STATIC ${operation_sources})
 target_include_directories(unit_operations PRIVATE src tests)
 target_link_libraries(unit_operations PRIVATE snug PkgConfig::cmocka)
 

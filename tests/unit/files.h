@@ -139,22 +139,23 @@ static inline blob gzipped(const blob *contents) {
     return file;
 }
 
-/* A ZIP archive of small_npy() under each name. Zeros in `lies` tell the truth. */
+/* A ZIP archive of one array under two names. Zeros in `lies` tell the truth. */
 typedef struct {
     uint32_t crc, size;
     bool all_at_start;
 } zip_lies;
 enum { STORED = 0, DEFLATED = 8 };
 
-static inline blob make_npz(const char *first, const char *second, int method, zip_lies lies) {
-    const blob array = small_npy(), data = method == DEFLATED ? deflated(&array) : array;
+static inline blob make_npz_of(const blob *array, const char *first, const char *second, int method,
+                               zip_lies lies) {
+    const blob data = method == DEFLATED ? deflated(array) : *array;
     const char *names[] = {first, second};
     blob file = {0}, directory = {0};
     for (int i = 0; i < 2; i++) {
         blob fields = {{20, 0, 0, 0, (uint8_t)method, 0, 0, 0, 0x21, 0}, 10};
-        put_number(&fields, lies.crc ? lies.crc : crc_of(&array), 4);
+        put_number(&fields, lies.crc ? lies.crc : crc_of(array), 4);
         put_number(&fields, data.size, 4);
-        put_number(&fields, lies.size ? lies.size : array.size, 4);
+        put_number(&fields, lies.size ? lies.size : array->size, 4);
         put_number(&fields, strlen(names[i]), 4);
 
         put(&directory, "PK\1\2\24\0", 6);
@@ -174,6 +175,11 @@ static inline blob make_npz(const char *first, const char *second, int method, z
     put_number(&file, directory.size, 4);
     put_number(&file, directory_at, 6);
     return file;
+}
+
+static inline blob make_npz(const char *first, const char *second, int method, zip_lies lies) {
+    const blob array = small_npy();
+    return make_npz_of(&array, first, second, method, lies);
 }
 
 /* ---- Tensors ------------------------------------------------------------------------------- */
@@ -257,16 +263,6 @@ static inline snug_status load_everything(const char *path, const snug_open_opti
     }
     snug_file_release(file);
     return status;
-}
-
-static inline void assert_failed_allocations_reported(const char *name, const blob *good) {
-    const test_path path = write_blob(name, good);
-    for (int64_t n = 1;; n++) {
-        fail_allocation(n);
-        const snug_status status = load_everything(path.text, NULL);
-        if (!stop_failing_allocations()) return;
-        assert_fails(status, SNUG_ERROR_MEMORY, "out of memory");
-    }
 }
 
 #endif

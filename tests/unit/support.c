@@ -1,7 +1,6 @@
 #include "unit/support.h"
 
 #include <ftw.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,57 +40,3 @@ test_path temporary_path(const char *name) {
     assert_in_range(length, 0, sizeof path.text - 1);
     return path;
 }
-
-/* ---- Allocation hooks, which the linker's --wrap puts in place ----------------------------- */
-
-static atomic_llong attempts, doomed_attempt, live, requested;
-
-void fail_allocation(int64_t n) { doomed_attempt = attempts + n; }
-
-bool stop_failing_allocations(void) {
-    const long long doomed = atomic_exchange(&doomed_attempt, 0);
-    return doomed != 0 && attempts >= doomed;
-}
-
-int64_t live_allocations(void) { return live; }
-
-int64_t requested_bytes(void) { return requested; }
-
-static bool attempt_fails(size_t bytes) {
-    requested += (long long)bytes;
-    return ++attempts == doomed_attempt;
-}
-
-static void *counted(void *memory) {
-    if (memory) live++;
-    return memory;
-}
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
-void *__real_malloc(size_t bytes);
-void *__real_calloc(size_t count, size_t bytes);
-void *__real_realloc(void *memory, size_t bytes);
-void __real_free(void *memory);
-void *__wrap_malloc(size_t bytes);
-void *__wrap_calloc(size_t count, size_t bytes);
-void *__wrap_realloc(void *memory, size_t bytes);
-void __wrap_free(void *memory);
-
-void *__wrap_malloc(size_t bytes) {
-    return attempt_fails(bytes) ? NULL : counted(__real_malloc(bytes));
-}
-
-void *__wrap_calloc(size_t count, size_t bytes) {
-    return attempt_fails(count * bytes) ? NULL : counted(__real_calloc(count, bytes));
-}
-
-void *__wrap_realloc(void *memory, size_t bytes) {
-    if (attempt_fails(bytes)) return NULL;
-    return memory ? __real_realloc(memory, bytes) : counted(__real_realloc(NULL, bytes));
-}
-
-void __wrap_free(void *memory) {
-    if (memory) live--;
-    __real_free(memory);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */

@@ -26,16 +26,24 @@ typedef struct {
 } test_path;
 test_path temporary_path(const char *name);
 
-/* The hooks below see malloc, calloc, realloc and free in snug and in the test, on every thread,
- * but not inside shared libraries. */
+/* The hooks below see malloc, calloc, realloc, mmap and pthread_create in snug and in the test, on
+ * every thread, but not inside shared libraries. */
 
 /* Makes the n-th allocation from now fail, counting from 1. The others succeed. */
 void fail_allocation(int64_t n);
-/* Ends that, and says whether the n-th allocation was reached. */
+/* Makes that one fail, and all after it. */
+void fail_allocations_from(int64_t n);
+/* Ends either, and says whether the n-th allocation was reached. */
 bool stop_failing_allocations(void);
+/* For a test's own hook: counts an allocation, and sets errno if it is to fail. */
+bool allocation_is_refused(void);
 /* Allocations less frees. Compare two readings: the thread pool keeps some for good. */
 int64_t live_allocations(void);
 /* The bytes asked for so far, whether freed since or not. */
 int64_t requested_bytes(void);
+
+/* From now on, only so many more threads can be started. */
+void allow_threads(int64_t count);
+bool threads_were_refused(void);
 
 #endif

@@ -245,13 +245,23 @@ static void reserved_fields_of_arithmetic_must_be_zero(void **state) {
 
 static void every_long_call_checks_how_it_is_to_run(void **state) {
     (void)state;
-    for (const operation *chosen = every_operation; chosen->name; chosen++) {
+    for (int i = 0; operation_at(i); i++) {
+        const operation *chosen = operation_at(i);
         if (!chosen->is_long) continue;
         outcome results = {0};
         assert_reserved(chosen->call(&in, (snug_run){.reserved[3] = 1}, &results));
         assert_fails(chosen->call(&in, (snug_run){.threads = -1}, &results), SNUG_ERROR_ARGUMENT,
                      "thread");
     }
+}
+
+static void opening_and_preparing_check_how_they_are_to_run(void **state) {
+    (void)state;
+    const snug_open_options options = {.run.threads = -1};
+    snug_file *file;
+    assert_fails(snug_file_open(temporary_path("plain.tsv").text, &options, &file),
+                 SNUG_ERROR_ARGUMENT, "thread");
+    assert_fails(snug_index_prepare(in.tree_index, &options.run), SNUG_ERROR_ARGUMENT, "thread");
 }
 
 static void messages_name_what_was_not_found(void **state) {
@@ -318,6 +328,7 @@ int main(void) {
         cmocka_unit_test(reserved_fields_must_be_zero),
         cmocka_unit_test(reserved_fields_of_arithmetic_must_be_zero),
         cmocka_unit_test(every_long_call_checks_how_it_is_to_run),
+        cmocka_unit_test(opening_and_preparing_check_how_they_are_to_run),
         cmocka_unit_test(messages_name_what_was_not_found),
         cmocka_unit_test(messages_name_the_sizes_and_values_at_fault),
     };

@@ -292,11 +292,6 @@ static void corruption_does_no_harm(void **state) {
     for_each_kind(corrupt_at_random);
 }
 
-static void failed_allocations_are_reported(void **state) {
-    (void)state;
-    for_each_kind(assert_failed_allocations_reported);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lying_npy_headers),
@@ -307,7 +302,6 @@ int main(void) {
         cmocka_unit_test(unsupported_tensors_are_listed_and_spare_the_rest),
         cmocka_unit_test(every_truncation_is_refused),
         cmocka_unit_test(corruption_does_no_harm),
-        cmocka_unit_test(failed_allocations_are_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -52,7 +52,6 @@ static void genotypes_count_the_first_allele(void **state) {
     assert_genotypes("a.v1.bed", &by_variant);
     assert_genotypes("a.v1.bed", &by_sample);
     assert_genotypes("a.v1.bed.gz", &bed);
-    assert_failed_allocations_reported("a.v1.bed", &by_variant);
 
     write_text("a.v1.bim", "1 a\n1 b\n1 c\n");
     const blob like_safetensors = {{0x6C, 0x1B, 1, 0, 0, 0, 0, 0, '{'}, 9};

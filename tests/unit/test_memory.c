@@ -3,45 +3,26 @@
 
 #include <string.h>
 
-/* A call may cope without the memory, but then its answer must be the usual one. */
-static void fail_each_allocation(const operation *chosen, const scene *inputs, snug_run run) {
-    const uint64_t expected = operation_hash(chosen, inputs, run); /* also starts the threads */
-    assert_int_not_equal(expected, 0);
-    const int64_t allocations = live_allocations(), bytes = snug_device_live_bytes(NULL);
-    int refusals = 0;
-    for (int64_t n = 1, reached = true; reached; n++) {
-        outcome results = {0};
-        fail_allocation(n);
-        const snug_status status = chosen->call(inputs, run, &results);
-        reached = stop_failing_allocations();
-        const bool is_right = status == SNUG_OK
-                                  ? outcome_consume(&results) == expected
-                                  : reached && status == SNUG_ERROR_MEMORY &&
-                                        strstr(snug_error(), "memory") && !results.tensors[0] &&
-                                        !results.tensors[1] && !results.tensors[2];
-        if (!is_right || live_allocations() != allocations || snug_device_live_bytes(NULL) != bytes)
-            fail_msg("%s without allocation %d: status %d (%s), %d leaked", chosen->name, (int)n,
-                     status, snug_error(), (int)(live_allocations() - allocations));
-        refusals += status != SNUG_OK;
-    }
-    assert_int_not_equal(refusals, 0);
-}
-
-static void fail_allocations_everywhere(int64_t rows, int threads) {
+static void fail_allocations_everywhere(int64_t rows, int threads, void (*doom)(int64_t n)) {
     const scene inputs = scene_new(rows);
-    for (const operation *chosen = every_operation; chosen->name; chosen++)
-        fail_each_allocation(chosen, &inputs, (snug_run){.threads = threads});
+    for (int i = 0; operation_at(i); i++)
+        fail_each_allocation(operation_at(i), &inputs, (snug_run){.threads = threads}, doom);
     scene_release(&inputs);
 }
 
 static void every_allocation_may_fail(void **state) {
     (void)state;
-    fail_allocations_everywhere(30, 1);
+    fail_allocations_everywhere(30, 1, fail_allocation);
 }
 
 static void every_allocation_may_fail_on_several_threads(void **state) {
     (void)state;
-    fail_allocations_everywhere(700, 3);
+    fail_allocations_everywhere(700, 3, fail_allocation);
+}
+
+static void memory_may_run_out_for_good(void **state) {
+    (void)state;
+    fail_allocations_everywhere(30, 1, fail_allocations_from);
 }
 
 static void a_failed_append_leaves_the_index_as_it_was(void **state) {
@@ -140,6 +121,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_allocation_may_fail),
         cmocka_unit_test(every_allocation_may_fail_on_several_threads),
+        cmocka_unit_test(memory_may_run_out_for_good),
         cmocka_unit_test(a_failed_append_leaves_the_index_as_it_was),
         cmocka_unit_test(a_tensor_too_large_for_memory_is_an_error),
         cmocka_unit_test(bytes_are_handed_back_after_their_last_user),

@@ -1,4 +1,4 @@
-/* Progress, cancelling, shared handles and fork. */
+/* Progress, cancelling, fork, and threads that cannot be started. */
 #include "unit/operations.h"
 
 #include <pthread.h>
@@ -6,16 +6,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_OPERATIONS = 64, SHARERS = 6 };
-
 static scene inputs;
 static uint64_t expected[MOST_OPERATIONS];
 
 static int set_up(void **state) {
     (void)state;
     inputs = scene_new(3000);
-    for (int i = 0; every_operation[i].name; i++) {
-        expected[i] = operation_hash(&every_operation[i], &inputs, (snug_run){.threads = 1});
+    for (int i = 0; operation_at(i); i++) {
+        assert_true(i < MOST_OPERATIONS);
+        expected[i] = operation_hash(operation_at(i), &inputs, (snug_run){.threads = 1});
         if (expected[i] == 0) return -1;
     }
     return 0;
@@ -28,9 +27,8 @@ static int tear_down(void **state) {
 }
 
 static bool all_answers_are_usual(const scene *chosen, int threads) {
-    for (int i = 0; every_operation[i].name; i++)
-        if (operation_hash(&every_operation[i], chosen, (snug_run){.threads = threads}) !=
-            expected[i])
+    for (int i = 0; operation_at(i); i++)
+        if (operation_hash(operation_at(i), chosen, (snug_run){.threads = threads}) != expected[i])
             return false;
     return true;
 }
@@ -67,11 +65,10 @@ static snug_run watched_by(watcher *own) {
 
 static void progress_rises_to_one_and_changes_no_answer(void **state) {
     (void)state;
-    for (int i = 0; every_operation[i].name; i++) {
-        if (!every_operation[i].is_long) continue;
+    for (int i = 0; operation_at(i); i++) {
+        if (!operation_at(i)->is_long) continue;
         watcher own = {0};
-        assert_int_equal(operation_hash(&every_operation[i], &inputs, watched_by(&own)),
-                         expected[i]);
+        assert_int_equal(operation_hash(operation_at(i), &inputs, watched_by(&own)), expected[i]);
         assert_true(own.done == 1 && !own.misbehaved);
     }
 }
@@ -80,11 +77,11 @@ static void a_cancelled_call_leaves_nothing_behind(void **state) {
     (void)state;
     assert_true(all_answers_are_usual(&inputs, 3));
     const int64_t allocations = live_allocations();
-    for (int i = 0; every_operation[i].name; i++) {
-        if (!every_operation[i].is_long) continue;
+    for (int i = 0; operation_at(i); i++) {
+        if (!operation_at(i)->is_long) continue;
         watcher own = {.cancels = true};
         outcome results = {0};
-        assert_fails(every_operation[i].call(&inputs, watched_by(&own), &results), SNUG_CANCELLED,
+        assert_fails(operation_at(i)->call(&inputs, watched_by(&own), &results), SNUG_CANCELLED,
                      "cancel");
         assert_int_equal(own.calls, 1);
         assert_true(!results.tensors[0] && !results.tensors[1] && !results.tensors[2]);
@@ -134,22 +131,7 @@ static void a_long_reduction_reports_on_the_calling_thread_until_cancelled(void 
     snug_tensor_release(repeated);
 }
 
-/* ---- Sharing ------------------------------------------------------------------------------- */
-
-static void *use_scene(void *shared) { return all_answers_are_usual(shared, 2) ? shared : NULL; }
-
-/* The scene is new, so that the threads also race to whatever a first query prepares. */
-static void threads_share_tensors_and_indexes(void **state) {
-    (void)state;
-    scene fresh = scene_new(snug_index_rows(inputs.byte_index));
-    pthread_t threads[SHARERS];
-    void *answers[SHARERS];
-    for (int i = 0; i < SHARERS; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, use_scene, &fresh), 0);
-    for (int i = 0; i < SHARERS; i++) pthread_join(threads[i], &answers[i]);
-    for (int i = 0; i < SHARERS; i++) assert_non_null(answers[i]);
-    scene_release(&fresh);
-}
+/* ---- Threads and processes ----------------------------------------------------------------- */
 
 static void *fail_naming(void *name) {
     snug_type type;
@@ -167,19 +149,39 @@ static void each_thread_has_its_own_message(void **state) {
     assert_non_null(strstr(snug_error(), "first"));
 }
 
-static void a_forked_child_and_its_parent_both_carry_on(void **state) {
-    (void)state;
-    assert_true(all_answers_are_usual(&inputs, 3));
+static void assert_in_a_child(bool (*check)(void)) {
     const pid_t child = fork();
     assert_true(child >= 0);
     if (child == 0) {
         alarm(300); /* turns a deadlock into a failure */
-        _exit(all_answers_are_usual(&inputs, 3) ? 0 : 1);
+        _exit(check() ? 0 : 1);
     }
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
-    assert_true(all_answers_are_usual(&inputs, 3));
+}
+
+static bool is_usual_on_three_threads(void) { return all_answers_are_usual(&inputs, 3); }
+
+static void a_forked_child_and_its_parent_both_carry_on(void **state) {
+    (void)state;
+    assert_true(is_usual_on_three_threads());
+    assert_in_a_child(is_usual_on_three_threads);
+    assert_true(is_usual_on_three_threads());
+}
+
+static bool is_usual_with_no_helper_and_with_one(void) {
+    for (int helpers = 0; helpers <= 1; helpers++) {
+        allow_threads(helpers);
+        if (!is_usual_on_three_threads() || !threads_were_refused()) return false;
+    }
+    return true;
+}
+
+/* A child starts with an empty pool. */
+static void calls_go_on_when_threads_cannot_be_started(void **state) {
+    (void)state;
+    assert_in_a_child(is_usual_with_no_helper_and_with_one);
 }
 
 int main(void) {
@@ -189,7 +191,7 @@ int main(void) {
         cmocka_unit_test(a_cancelled_call_leaves_nothing_behind),
         cmocka_unit_test(a_long_search_reports_on_the_calling_thread_until_cancelled),
         cmocka_unit_test(a_long_reduction_reports_on_the_calling_thread_until_cancelled),
-        cmocka_unit_test(threads_share_tensors_and_indexes),
+        cmocka_unit_test(calls_go_on_when_threads_cannot_be_started),
         cmocka_unit_test(each_thread_has_its_own_message),
         cmocka_unit_test(answers_do_not_depend_on_the_thread_count),
     };

@@ -1,10 +1,7 @@
-#include "unit/operations.h"
+/* Views, conversion, expressions, gathering and products. */
+#include "unit/operations/tables.h"
 
-#include "core/error.h"
-
-#define OPERATION(name)                                                                            \
-    static snug_status name(const scene *in __attribute__((unused)),                               \
-                            snug_run run __attribute__((unused)), outcome *out)
+#include "snug/dlpack.h"
 
 static const snug_layout *shape_of(const scene *in) { return snug_tensor_layout(in->floats); }
 
@@ -24,6 +21,26 @@ OPERATION(view_new_buffer) {
         status = snug_tensor_view(buffer, &(snug_layout){.type = SNUG_F64}, out->tensors);
     snug_buffer_release(buffer);
     return status;
+}
+
+OPERATION(wrap_writable) {
+    return snug_tensor_wrap(snug_tensor_data(in->bytes), SNUG_I4, 2, shape_of(in)->shape,
+                            out->tensors);
+}
+
+OPERATION(view_wrapped_buffer) {
+    snug_buffer *buffer;
+    SNUG_TRY(snug_buffer_wrap(snug_tensor_data(in->bytes), 8, NULL, &buffer));
+    const snug_status status =
+        snug_tensor_view(buffer, &(snug_layout){.type = SNUG_I32}, out->tensors);
+    snug_buffer_release(buffer);
+    return status;
+}
+
+OPERATION(dlpack) {
+    struct DLManagedTensorVersioned *managed;
+    SNUG_TRY(snug_to_dlpack(in->floats, NULL, &managed));
+    return snug_from_dlpack(managed, out->tensors);
 }
 
 OPERATION(slice) { return snug_slice(in->packed, 0, 1, 4, 2, out->tensors); }
@@ -65,25 +82,6 @@ OPERATION(convert_transposed) {
     return status;
 }
 
-/* A copy of the floats to write to, and a view of it to read from. */
-typedef struct {
-    snug_tensor *target, *reversed;
-} overlap;
-
-static snug_status overlap_new(const snug_tensor *floats, snug_type type, overlap *views) {
-    views->reversed = NULL;
-    SNUG_TRY(snug_convert(floats, type, NULL, &views->target));
-    return snug_reverse(views->target, 0, &views->reversed);
-}
-
-/* Releases the views. After a success the target is the outcome. */
-static snug_status overlap_finish(snug_status status, const overlap *views, outcome *out) {
-    if (status == SNUG_OK) out->tensors[0] = snug_tensor_retain(views->target);
-    snug_tensor_release(views->reversed);
-    snug_tensor_release(views->target);
-    return status;
-}
-
 OPERATION(copy_overlapping) {
     overlap views;
     snug_status status = overlap_new(in->floats, SNUG_UINT(9), &views);
@@ -98,6 +96,11 @@ OPERATION(quantize) {
     return snug_quantize(in->floats, SNUG_U4, &options, out->tensors);
 }
 
+OPERATION(encode_blocks) {
+    return snug_convert(in->wide_queries, SNUG_Q5_1, &(snug_convert_options){.run = run},
+                        out->tensors);
+}
+
 OPERATION(threshold) {
     const snug_threshold_options options = {.run = run, .cuts = in->bytes};
     return snug_threshold(in->packed, &options, out->tensors);
@@ -110,7 +113,27 @@ OPERATION(evaluate) {
     return snug_evaluate(in->formula, &options, out->tensors);
 }
 
-/* Parsing calls every function that builds an expression. Without a target, there is a result. */
+/* cumsum(max(f64(floats) * 0.5 + 3, axis=1)) */
+OPERATION(build) {
+    enum { LEAF, CAST, HALF, THREE, SUM, LARGEST, ROOT, NODES };
+    snug_expr *nodes[NODES] = {0};
+    snug_status status = snug_expr_tensor(in->floats, &nodes[LEAF]);
+    if (status == SNUG_OK) status = snug_expr_cast(nodes[LEAF], SNUG_F64, &nodes[CAST]);
+    if (status == SNUG_OK) status = snug_expr_real(0.5, &nodes[HALF]);
+    if (status == SNUG_OK) status = snug_expr_integer(3, &nodes[THREE]);
+    if (status == SNUG_OK)
+        status = snug_expr_apply(SNUG_FMA, nodes[CAST], nodes[HALF], nodes[THREE], &nodes[SUM]);
+    if (status == SNUG_OK)
+        status = snug_expr_reduce(SNUG_MAX, nodes[SUM], 1, NULL, &nodes[LARGEST]);
+    if (status == SNUG_OK)
+        status = snug_expr_accumulate(SNUG_SUM, nodes[LARGEST], 0, NULL, &nodes[ROOT]);
+    if (status == SNUG_OK)
+        status = snug_evaluate(nodes[ROOT], &(snug_evaluate_options){.run = run}, out->tensors);
+    for (int i = 0; i < NODES; i++) snug_expr_release(nodes[i]);
+    return status;
+}
+
+/* Without a target, there is a result. */
 static snug_status evaluate_text(const scene *in, const char *text, const snug_tensor *extra,
                                  snug_evaluate_options options, snug_tensor *target, outcome *out) {
     const snug_binding names[] = {
@@ -228,109 +251,13 @@ OPERATION(product_overlapping) {
     return overlap_finish(status, &views, out);
 }
 
-/* ---- Geometry -------------------------------------------------------------------------------- */
-
-/* The rows of a scene's tensor, cut into items. */
-static snug_status cut_up(const snug_tensor *rows, int64_t height, int64_t width,
-                          snug_tensor **items) {
-    const int64_t count = snug_tensor_layout(rows)->shape[0];
-    return height > 1 ? snug_reshape(rows, 4, (int64_t[]){count, -1, height, width}, items)
-                      : snug_reshape(rows, 3, (int64_t[]){count, -1, width}, items);
-}
-
-static snug_status wrap_matrix(snug_tensor **matrix) {
-    static const float columns[4][3] = {{0, 0.5f, 0}, {-0.25f, 0, 0}, {0, 0, 1}, {70, 2, 3}};
-    return snug_tensor_wrap_const(columns, SNUG_F32, 2, (int64_t[]){4, 3}, matrix);
-}
-
-OPERATION(transform_vertices) {
-    const snug_transform_options options = {.run = run, .column_major = true};
-    snug_tensor *matrix, *points = NULL, *normals = NULL;
-    snug_status status = wrap_matrix(&matrix);
-    if (status == SNUG_OK) status = cut_up(in->floats, 1, 3, &points);
-    if (status == SNUG_OK) status = cut_up(in->packed, 1, 3, &normals);
-    if (status == SNUG_OK)
-        status = snug_transform_vertices(matrix, points, normals, &options, &out->tensors[0],
-                                         &out->tensors[1]);
-    snug_tensor_release(normals);
-    snug_tensor_release(points);
-    snug_tensor_release(matrix);
-    return status;
-}
-
-/* It copies its points, and then looks for clipping before it stores. */
-OPERATION(transform_overlapping) {
-    const snug_transform_options options = {.run = run, .column_major = true};
-    overlap views = {0};
-    snug_tensor *matrix, *points = NULL;
-    snug_status status = wrap_matrix(&matrix);
-    if (status == SNUG_OK) status = cut_up(in->floats, 1, 3, &points);
-    if (status == SNUG_OK) status = overlap_new(points, SNUG_UINT(9), &views);
-    if (status == SNUG_OK)
-        status = snug_transform_points_into(matrix, views.reversed, views.target, &options);
-    snug_tensor_release(points);
-    snug_tensor_release(matrix);
-    return overlap_finish(status, &views, out);
-}
-
-OPERATION(invert) {
-    const snug_transform_options options = {.run = run, .allow_singular = true};
-    snug_tensor *matrices;
-    SNUG_TRY(cut_up(in->floats, 2, 2, &matrices));
-    const snug_status status = snug_invert_matrices(matrices, &options, out->tensors);
-    snug_tensor_release(matrices);
-    return status;
-}
-
-/* ---- Search ---------------------------------------------------------------------------------- */
-
-static snug_status top_five(const snug_index *index, const snug_tensor *queries, snug_run run,
-                            const snug_tensor *mask, outcome *out) {
-    const snug_search_options options = {.run = run, .mask = mask};
-    return snug_index_nearest(index, queries, 5, &options, &out->tensors[0], &out->tensors[1]);
-}
-
-OPERATION(nearest) { return top_five(in->mixed_index, in->queries, run, in->mask, out); }
-OPERATION(nearest_bytes) { return top_five(in->byte_index, in->byte_queries, run, NULL, out); }
-OPERATION(nearest_bits) { return top_five(in->hamming_index, in->byte_queries, run, NULL, out); }
-
-/* A first query may prepare things that an index then keeps. */
-OPERATION(nearest_in_a_new_index) {
-    snug_index *index;
-    snug_tensor *query = NULL;
-    snug_status status =
-        snug_index_new(in->packed, &(snug_index_options){.metric = SNUG_COSINE}, &index);
-    if (status == SNUG_OK) status = snug_index_append(index, in->floats);
-    for (int i = 0; i < 20 && status == SNUG_OK; i++)
-        status = snug_index_append(index, in->byte_queries);
-    if (status == SNUG_OK) status = snug_slice(in->queries, 0, 0, 1, 1, &query);
-    if (status == SNUG_OK) status = top_five(index, query, run, NULL, out);
-    snug_tensor_release(query);
-    snug_index_release(index);
-    return status;
-}
-
-OPERATION(within) {
-    const snug_search_options options = {.run = run, .mask = in->mask};
-    return snug_index_within(in->mixed_index, in->queries, 640, &options, &out->tensors[0],
-                             &out->tensors[1], &out->tensors[2]);
-}
-
-OPERATION(distances) {
-    const snug_search_options options = {.run = run};
-    return snug_index_distances(in->byte_index, in->queries, &options, out->tensors);
-}
-
-OPERATION(rerank) {
-    const snug_search_options options = {.run = run, .mask = in->mask};
-    return snug_index_rerank(in->mixed_index, in->queries, in->candidates, 5, &options,
-                             &out->tensors[0], &out->tensors[1]);
-}
-
-const operation every_operation[] = {
+const operation tensor_operations[] = {
     {"new tensor", new_tensor, false},
     {"wrap", wrap, false},
     {"view a new buffer", view_new_buffer, false},
+    {"wrap for writing", wrap_writable, false},
+    {"view a wrapped buffer", view_wrapped_buffer, false},
+    {"to DLPack and back", dlpack, false},
     {"slice", slice, false},
     {"reverse", reverse, false},
     {"transpose", transpose, false},
@@ -344,8 +271,10 @@ const operation every_operation[] = {
     {"convert a transposed view", convert_transposed, true},
     {"copy between overlapping views", copy_overlapping, true},
     {"quantize", quantize, true},
+    {"encode blocks", encode_blocks, true},
     {"threshold", threshold, true},
     {"evaluate", evaluate, true},
+    {"build an expression", build, true},
     {"evaluate functions", functions, true},
     {"evaluate with missing integers", missing_integers, true},
     {"evaluate over an operand", evaluate_overlapping, true},
@@ -368,15 +297,5 @@ const operation every_operation[] = {
     {"fast vector product", fast_vector_product, true},
     {"symmetric product", symmetric_product, true},
     {"product over an operand", product_overlapping, true},
-    {"transform vertices", transform_vertices, true},
-    {"transform over an operand", transform_overlapping, true},
-    {"invert matrices", invert, true},
-    {"nearest", nearest, true},
-    {"nearest bytes", nearest_bytes, true},
-    {"nearest bits", nearest_bits, true},
-    {"nearest in a new index", nearest_in_a_new_index, true},
-    {"within", within, true},
-    {"distances", distances, true},
-    {"rerank", rerank, true},
     {0},
 };

@@ -1,5 +1,5 @@
 /* The inputs of operations, and what becomes of their outcomes. */
-#include "unit/operations.h"
+#include "unit/operations/tables.h"
 
 /* ---- The scene ----------------------------------------------------------------------------- */
 
@@ -33,6 +33,19 @@ static snug_expr *fused(const scene *in) {
     return formula;
 }
 
+static void add_structures(scene *made) {
+    enum { ROWS = 1000 }; /* enough for several leaves, and to make room for a summary */
+    made->cloud = scattered(SNUG_F32, ROWS, SCENE_DIMENSIONS, 251);
+    made->points = scattered(SNUG_F32, ROWS, 3, 251);
+    made->poses = scattered(SNUG_F64, ROWS, SCENE_POSE_VALUES, 251);
+    made->pose_queries = scattered(SNUG_U8, SCENE_QUERIES, SCENE_POSE_VALUES, 251);
+    const snug_index_options tree = {.metric = SNUG_SE3, .structure = SNUG_STRUCTURE_TREE};
+    const snug_index_options summary = {.structure = SNUG_STRUCTURE_SUMMARY};
+    assert_ok(snug_index_new(made->poses, &tree, &made->tree_index));
+    assert_ok(snug_index_new(made->cloud, &summary, &made->summary_index));
+    assert_ok(snug_index_new(made->points, NULL, &made->point_index));
+}
+
 scene scene_new(int64_t rows) {
     scene made = {.floats = scattered(SNUG_F32, rows, SCENE_DIMENSIONS, 256),
                   .bytes = scattered(SNUG_U8, rows, SCENE_DIMENSIONS, 256),
@@ -54,6 +67,9 @@ scene scene_new(int64_t rows) {
     assert_ok(snug_index_new(made.bytes, NULL, &made.byte_index));
     assert_ok(snug_index_new(made.bytes, &(snug_index_options){.metric = SNUG_HAMMING},
                              &made.hamming_index));
+    add_structures(&made);
+    write_sample_files();
+    assert_ok(snug_file_open(temporary_path("records.npz").text, NULL, &made.archive));
     return made;
 }
 
@@ -61,12 +77,15 @@ void scene_release(const scene *inputs) {
     snug_tensor *const tensors[] = {inputs->floats,     inputs->bytes,        inputs->packed,
                                     inputs->queries,    inputs->byte_queries, inputs->mask,
                                     inputs->candidates, inputs->blocks,       inputs->wide_queries,
-                                    inputs->picks,      inputs->row_mask};
+                                    inputs->picks,      inputs->row_mask,     inputs->cloud,
+                                    inputs->points,     inputs->poses,        inputs->pose_queries};
     for (size_t i = 0; i < SNUG_COUNT_OF(tensors); i++) snug_tensor_release(tensors[i]);
     snug_expr_release(inputs->formula);
-    snug_index_release(inputs->mixed_index);
-    snug_index_release(inputs->byte_index);
-    snug_index_release(inputs->hamming_index);
+    snug_index *const indexes[] = {inputs->mixed_index,   inputs->byte_index,
+                                   inputs->hamming_index, inputs->tree_index,
+                                   inputs->summary_index, inputs->point_index};
+    for (size_t i = 0; i < SNUG_COUNT_OF(indexes); i++) snug_index_release(indexes[i]);
+    snug_file_release(inputs->archive);
 }
 
 /* ---- Outcomes ------------------------------------------------------------------------------ */
@@ -84,6 +103,24 @@ uint64_t outcome_consume(const outcome *results) {
         snug_tensor_release(results->tensors[i]);
     }
     return hash | 1;
+}
+
+snug_status outcome_hand_over(snug_status status, const outcome *made, outcome *results) {
+    if (status == SNUG_OK) *results = *made;
+    for (size_t i = 0; i < SNUG_COUNT_OF(made->tensors) && status != SNUG_OK; i++)
+        snug_tensor_release(made->tensors[i]);
+    return status;
+}
+
+/* ---- Operations ---------------------------------------------------------------------------- */
+
+const operation *operation_at(int number) {
+    static const operation *const tables[] = {tensor_operations, transform_operations,
+                                              search_operations, file_operations};
+    for (size_t i = 0; i < SNUG_COUNT_OF(tables); i++)
+        for (const operation *chosen = tables[i]; chosen->name; chosen++)
+            if (number-- == 0) return chosen;
+    return NULL;
 }
 
 uint64_t operation_hash(const operation *chosen, const scene *inputs, snug_run run) {
