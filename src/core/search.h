@@ -35,6 +35,10 @@ struct snug_search {
     /* If set, each query meets only its own `candidate_count` rows: they differ, or are -1. */
     const int64_t *candidates;
     int64_t candidate_count;
+    /* Comes with candidates, so that a GPU is sent only those. It copies out the given rows of a
+     * shard on the host, which keep their values but perhaps not their codes. */
+    snug_status (*gather)(const snug_shard *shard, const int64_t *numbers, int64_t count,
+                          int threads, snug_tensor **rows);
 
     snug_packing packing; /* the narrowest that suits every tensor; none for poses */
     bool sums_are_exact;  /* a packed pair's sum gives its distance */

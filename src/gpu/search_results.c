@@ -100,8 +100,9 @@ static void begin_meeting_vectors(snug_launch *launch, const snug_search_job *jo
 
 static void begin_meeting_poses(snug_launch *launch, const snug_search_job *job) {
     const snug_pose_metric *metric = &job->search->pose;
+    const int fixed_length = snug_metric_is_torus(metric->metric) ? 0 : (int)metric->dimensions;
     snug_launch_begin(launch, job->gpu, "gpu/kernels/search_poses.cl", "search_meet", job->work);
-    snug_launch_option(launch, "POSE_LENGTH", (int)snug_metric_dimensions(job->search->metric));
+    snug_launch_option(launch, "POSE_LENGTH", fixed_length);
     snug_launch_option(launch, "IS_WIDE", job->panel.rows->layout.type == SNUG_F64);
     snug_launch_real(launch, "WEIGHT", metric->weight);
     snug_launch_real(launch, "TURN_RADIUS", metric->turn_radius);

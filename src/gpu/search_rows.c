@@ -65,23 +65,11 @@ snug_status snug_gpu_take_candidates(snug_search_job *job) {
                          &batch->candidates);
 }
 
-static snug_status gather(const snug_search_job *job, const snug_shard *shard,
-                          const int64_t *wanted, int64_t count, snug_tensor **rows) {
-    snug_tensor *places;
-    SNUG_TRY(snug_tensor_new(NULL, SNUG_I64, 1, &count, &places));
-    int64_t *place = snug_tensor_data(places);
-    for (int64_t i = 0; i < count; i++) place[i] = wanted[i] - shard->first_row;
-    const snug_convert_options options = {.run.threads = job->run->threads};
-    const snug_status status = snug_gather(shard->rows, 0, places, &options, rows);
-    snug_tensor_release(places);
-    return status;
-}
-
 snug_status snug_gpu_gather_panel(const snug_search_job *job, const snug_shard *shard,
                                   const int64_t *wanted, int64_t count, snug_row_panel *panel) {
     *panel = (snug_row_panel){.first = wanted[0], .count = wanted[count - 1] + 1 - wanted[0]};
     snug_tensor *gathered;
-    SNUG_TRY(gather(job, shard, wanted, count, &gathered));
+    SNUG_TRY(job->search->gather(shard, wanted, count, job->run->threads, &gathered));
     const snug_status status = snug_gpu_resident(job->gpu, gathered, &panel->rows);
     snug_tensor_release(gathered);
     SNUG_TRY(status);

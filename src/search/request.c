@@ -102,6 +102,18 @@ static snug_status tidy_candidates(int64_t *rows, int64_t count, int64_t row_cou
     return SNUG_OK;
 }
 
+static snug_status gather_rows(const snug_shard *shard, const int64_t *numbers, int64_t count,
+                               int threads, snug_tensor **rows) {
+    snug_tensor *places;
+    SNUG_TRY(snug_tensor_new(NULL, SNUG_I64, 1, &count, &places));
+    int64_t *place = snug_tensor_data(places);
+    for (int64_t i = 0; i < count; i++) place[i] = numbers[i] - shard->first_row;
+    const snug_convert_options options = {.run.threads = threads};
+    const snug_status status = snug_gather(shard->rows, 0, places, &options, rows);
+    snug_tensor_release(places);
+    return status;
+}
+
 static snug_status take_candidates(search_request *request, const snug_index *index,
                                    const snug_tensor *candidates) {
     snug_search *search = &request->search;
@@ -120,6 +132,7 @@ static snug_status take_candidates(search_request *request, const snug_index *in
     SNUG_TRY(snug_fetch(candidates, 0, candidates->count, SNUG_I64, rows, &tally));
     search->candidates = rows;
     search->candidate_count = layout->shape[1];
+    search->gather = gather_rows;
     for (int64_t first = 0; first < candidates->count; first += search->candidate_count)
         SNUG_TRY(
             tidy_candidates(rows + first, search->candidate_count, index->rows, search->row_count));
