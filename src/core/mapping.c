@@ -122,6 +122,20 @@ snug_status snug_map(const snug_tensor *tensor, const snug_mapping *mapping, snu
     return status;
 }
 
+snug_status snug_map_copies(const snug_tensor *codes, snug_mapping mapping, snug_copier copy,
+                            void *context, snug_tensor **view) {
+    const snug_tensor **parts[] = {&mapping.table, &mapping.scale, &mapping.offset};
+    snug_tensor *copies[SNUG_COUNT_OF(parts)] = {0};
+    snug_status status = SNUG_OK;
+    for (size_t i = 0; i < SNUG_COUNT_OF(parts) && status == SNUG_OK; i++) {
+        if (*parts[i]) status = copy(*parts[i], context, &copies[i]);
+        *parts[i] = copies[i];
+    }
+    if (status == SNUG_OK) status = snug_map(codes, &mapping, view);
+    for (size_t i = 0; i < SNUG_COUNT_OF(parts); i++) snug_tensor_release(copies[i]);
+    return status;
+}
+
 snug_status snug_codes(const snug_tensor *tensor, snug_tensor **view) {
     SNUG_NEED_RESULT(view);
     SNUG_NEED(tensor);

@@ -4,6 +4,12 @@
 
 #include "core/tensor.h"
 
+/* Gives a new reference to a tensor that has the values of one of a mapping's. */
+typedef snug_status (*snug_copier)(const snug_tensor *original, void *context, snug_tensor **copy);
+/* As snug_map, with copies in place of the mapping's table, scale and offset. */
+snug_status snug_map_copies(const snug_tensor *codes, snug_mapping mapping, snug_copier copy,
+                            void *context, snug_tensor **view);
+
 /* How many groups a complete mapping has along each axis. */
 void snug_group_shape(const snug_layout *layout, const snug_mapping *mapping, int64_t *shape);
 

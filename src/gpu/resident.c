@@ -1,6 +1,7 @@
 #include "gpu/resident.h"
 
 #include "core/error.h"
+#include "core/mapping.h"
 
 /* The bytes that a tensor's codes span. */
 static void span_of(const snug_tensor *tensor, int64_t *first, int64_t *count) {
@@ -10,8 +11,8 @@ static void span_of(const snug_tensor *tensor, int64_t *first, int64_t *count) {
     *count = snug_divide_up(end_bit, 8) - *first;
 }
 
-static snug_status resident_codes(snug_gpu *gpu, const snug_tensor *tensor, snug_tensor **codes) {
-    if (!tensor) return SNUG_OK;
+static snug_status resident_codes(const snug_tensor *tensor, void *context, snug_tensor **codes) {
+    snug_gpu *gpu = context;
     if (tensor->buffer->device == &gpu->device) return snug_codes(tensor, codes);
     if (tensor->buffer->device != &snug_host)
         return SNUG_FAIL(SNUG_ERROR_DEVICE,
@@ -35,19 +36,12 @@ snug_status snug_gpu_resident(snug_gpu *gpu, const snug_tensor *tensor, snug_ten
         *resident = snug_tensor_retain(tensor);
         return SNUG_OK;
     }
-    if (!tensor->mapped) return resident_codes(gpu, tensor, resident);
-    snug_mapping mapping = tensor->mapping;
-    const snug_tensor *originals[] = {tensor, mapping.table, mapping.scale, mapping.offset};
-    snug_tensor *parts[SNUG_COUNT_OF(originals)] = {0};
-    snug_status status = SNUG_OK;
-    for (size_t i = 0; i < SNUG_COUNT_OF(parts) && status == SNUG_OK; i++)
-        status = resident_codes(gpu, originals[i], &parts[i]);
-    mapping.table = parts[1];
-    mapping.scale = parts[2];
-    mapping.offset = parts[3];
-    if (status == SNUG_OK)
-        status = snug_tensor_derive(parts[0], &parts[0]->layout, &mapping, resident);
-    for (size_t i = 0; i < SNUG_COUNT_OF(parts); i++) snug_tensor_release(parts[i]);
+    if (!tensor->mapped) return resident_codes(tensor, gpu, resident);
+    snug_tensor *codes = NULL;
+    SNUG_TRY(resident_codes(tensor, gpu, &codes));
+    const snug_status status =
+        snug_map_copies(codes, tensor->mapping, resident_codes, gpu, resident);
+    snug_tensor_release(codes);
     return status;
 }
 

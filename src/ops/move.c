@@ -2,6 +2,7 @@
 #include "ops/move.h"
 
 #include "core/error.h"
+#include "core/mapping.h"
 #include "gpu/runtime.h"
 #include "ops/align.h"
 
@@ -35,7 +36,8 @@ static snug_status carry(snug_tensor **dense, snug_device *device) {
 }
 
 /* Replaces codes, whose blocks run along the last axis, by a row-major copy. */
-static snug_status copy_in_order(snug_tensor **codes, snug_device *device, const snug_run *run) {
+static snug_status copy_in_order(snug_tensor **codes, const snug_run *run) {
+    snug_device *device = run->device;
     const snug_device *home = (*codes)->buffer->device;
     const snug_convert_options quiet = {.run.threads = run->threads};
     snug_tensor *next;
@@ -47,10 +49,8 @@ static snug_status copy_in_order(snug_tensor **codes, snug_device *device, const
     return device == &snug_host ? SNUG_OK : carry(codes, device);
 }
 
-/* A dense copy of the codes of a tensor, if there is one. Blocks keep their axis. */
-static snug_status copy_codes(const snug_tensor *tensor, snug_device *device, const snug_run *run,
-                              snug_tensor **copy) {
-    if (!tensor) return SNUG_OK;
+/* A dense copy of a tensor's codes, on the device of a snug_run. Blocks keep their axis. */
+static snug_status copy_codes(const snug_tensor *tensor, void *run, snug_tensor **copy) {
     const int last = tensor->layout.rank - 1, block_axis = snug_block_axis(&tensor->layout);
     snug_turn swap = {0};
     for (int axis = 0; axis <= last; axis++) swap.order[axis] = axis;
@@ -58,40 +58,27 @@ static snug_status copy_codes(const snug_tensor *tensor, snug_device *device, co
     snug_tensor *codes;
     SNUG_TRY(snug_codes(tensor, &codes));
     snug_status status = snug_turn_view(&swap, &codes);
-    if (status == SNUG_OK) status = copy_in_order(&codes, device, run);
+    if (status == SNUG_OK) status = copy_in_order(&codes, run);
     if (status == SNUG_OK) status = snug_turn_view(&swap, &codes);
     return snug_hand_over(status, codes, copy);
 }
 
-/* Maps the codes with copies of the mapping's tensors or, if it may share, with those that are
- * on their device as they are. */
-static snug_status map_with_copies(const snug_tensor *codes, snug_mapping mapping, bool may_share,
-                                   const snug_run *run, snug_tensor **view) {
-    snug_device *device = codes->buffer->device;
-    const snug_tensor **parts[] = {&mapping.table, &mapping.scale, &mapping.offset};
-    snug_tensor *copies[SNUG_COUNT_OF(parts)] = {0};
-    snug_status status = SNUG_OK;
-    for (size_t i = 0; i < SNUG_COUNT_OF(parts) && status == SNUG_OK; i++) {
-        if (may_share && snug_tensor_device(*parts[i]) == device) continue;
-        status = copy_codes(*parts[i], device, run, &copies[i]);
-        *parts[i] = copies[i];
-    }
-    if (status == SNUG_OK) status = snug_map(codes, &mapping, view);
-    for (size_t i = 0; i < SNUG_COUNT_OF(parts); i++) snug_tensor_release(copies[i]);
-    return status;
+static snug_status move_to(const snug_tensor *tensor, void *device, snug_tensor **moved) {
+    return snug_move(tensor, device, moved);
 }
 
 snug_status snug_map_moved(const snug_tensor *codes, const snug_mapping *mapping,
                            snug_tensor **view) {
-    return map_with_copies(codes, *mapping, true, &(snug_run){0}, view);
+    return snug_map_copies(codes, *mapping, move_to, codes->buffer->device, view);
 }
 
 snug_status snug_duplicate(const snug_tensor *tensor, snug_device *device, const snug_run *run,
                            snug_tensor **copy) {
-    if (!tensor->mapped) return copy_codes(tensor, device, run, copy);
+    snug_run there = {.device = device, .threads = run->threads};
+    if (!tensor->mapped) return copy_codes(tensor, &there, copy);
     snug_tensor *codes = NULL;
-    SNUG_TRY(copy_codes(tensor, device, run, &codes));
-    const snug_status status = map_with_copies(codes, tensor->mapping, false, run, copy);
+    SNUG_TRY(copy_codes(tensor, &there, &codes));
+    const snug_status status = snug_map_copies(codes, tensor->mapping, copy_codes, &there, copy);
     snug_tensor_release(codes);
     return status;
 }
