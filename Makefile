@@ -16,7 +16,7 @@ sources = find include src cli r/src examples bench tests -name
 formatted = $(sources) '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cl'
 
 .PHONY: install deb test-install record
-.PHONY: all mpi r demo words test test-r test-r-slow test-emulated exhaustive gpu-check fuzz bench chart lint format clean
+.PHONY: all mpi r demo words test test-r test-r-slow test-emulated test-huge exhaustive gpu-check fuzz bench chart lint format clean
 
 all:
 	$(compile) --target snug_cli snug_shared
@@ -79,6 +79,11 @@ test-emulated:
 	scripts/install.sh build fast emulated
 	$(compile) --target snug_cli conformance kernels
 	scripts/emulated.sh $(BUILD)
+
+test-huge:
+	scripts/install.sh build test
+	$(compile) --target test_huge
+	$(BUILD)/test_huge
 
 exhaustive:
 	scripts/install.sh build test
