@@ -121,8 +121,8 @@ static bool suits_tree(const snug_search *search, const snug_run *run) {
 /* Scanning until that has cost as much as a tree never costs over twice the better choice. */
 static bool has_paid_for_tree(snug_index *index, const snug_search *search) {
     if (index->structure == SNUG_STRUCTURE_TREE) return true;
-    return (index->scanning_cost += PASS_COST + snug_min(search->query_count, TREE_COST)) >
-           TREE_COST;
+    const int64_t cost = PASS_COST + snug_min(search->query_count, TREE_COST);
+    return atomic_fetch_add(&index->scanning_cost, cost) + cost > TREE_COST;
 }
 
 snug_status snug_index_offer_tree(const snug_index *index, snug_search *search, const snug_run *run,

@@ -92,7 +92,7 @@ static bool has_paid_for_summary(snug_index *index, const snug_search *search,
     if (!snug_could_prune(search, snug_min(longest, USUAL_SKETCH))) return false;
     const double price = fmin(snug_sketches_price(whole, longest) / COST_UNIT, 0x1p60);
     const int64_t cost = (int64_t)fmin(snug_scan_cost(search) / COST_UNIT, price + 1);
-    return (double)(index->unpruned_cost += cost) >= price;
+    return (double)(atomic_fetch_add(&index->unpruned_cost, cost) + cost) >= price;
 }
 
 /* While one search prepares, any others scan. So does one that finds no memory for it. */
