@@ -1,6 +1,7 @@
 #include "core/layout.h"
 
 #include "core/buffer.h"
+#include "core/divisor.h"
 #include "core/error.h"
 #include "core/type.h"
 
@@ -223,15 +224,6 @@ static bool keep_apart(const snug_layout *a, const snug_layout *b, int64_t perio
     return lead >= own.end - own.first && lead + (other.end - other.first) <= period;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-    while (b != 0) {
-        const int64_t remainder = a % b;
-        a = b;
-        b = remainder;
-    }
-    return a;
-}
-
 /* 0 for axis -1, and for one that takes no step. */
 static int64_t step_of(const snug_layout *layout, int axis) {
     return axis >= 0 && layout->shape[axis] > 1 ? llabs(layout->strides_bits[axis]) : 0;
@@ -242,7 +234,7 @@ static int64_t step_of(const snug_layout *layout, int axis) {
 bool snug_layouts_may_meet(const snug_layout *a, const snug_layout *b, int unit_bits) {
     for (int i = -1; i < a->rank; i++)
         for (int j = -1; j < b->rank; j++)
-            if (keep_apart(a, b, common_divisor(step_of(a, i), step_of(b, j)), unit_bits))
+            if (keep_apart(a, b, snug_common_divisor(step_of(a, i), step_of(b, j)), unit_bits))
                 return false;
     return true;
 }

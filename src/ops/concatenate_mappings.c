@@ -1,6 +1,7 @@
 /* Finds one mapping for tensors that are joined. */
 #include "ops/concatenate.h"
 
+#include "core/divisor.h"
 #include "core/error.h"
 #include "core/memory.h"
 #include "ops/fetch.h"
@@ -46,25 +47,16 @@ static bool are_alike(const snug_mapping *a, const snug_mapping *b, int axis) {
            (!a->has_fill || snug_f64_bits(a->fill) == snug_f64_bits(b->fill));
 }
 
-static int64_t greatest_divisor(int64_t a, int64_t b) {
-    while (b != 0) {
-        const int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* The longest group that reaches across no change of scale, and no border between parts. */
 static int64_t common_group(const snug_parts *parts) {
     int64_t common = 0;
     for (int64_t i = 0; i < parts->count; i++) {
         const snug_mapping *mapping = &parts->tensors[i]->mapping;
-        common = greatest_divisor(common, mapping->group[parts->axis]);
-        common = greatest_divisor(common, mapping->phase[parts->axis]);
+        common = snug_common_divisor(common, mapping->group[parts->axis]);
+        common = snug_common_divisor(common, mapping->phase[parts->axis]);
         if (mapping->step[parts->axis] > 1) return 1;
         if (i < parts->count - 1)
-            common = greatest_divisor(common, parts->tensors[i]->layout.shape[parts->axis]);
+            common = snug_common_divisor(common, parts->tensors[i]->layout.shape[parts->axis]);
     }
     return snug_max(common, 1);
 }
