@@ -27,8 +27,9 @@ static int64_t count_files(void) {
     return count;
 }
 
-static holdings take_stock(void) {
-    return (holdings){live_allocations(), snug_device_live_bytes(NULL), count_descriptors(),
+static holdings take_stock(snug_device *device) {
+    assert_ok(snug_device_trim(device));
+    return (holdings){live_allocations(), snug_device_live_bytes(device), count_descriptors(),
                       count_files()};
 }
 
@@ -41,7 +42,7 @@ void fail_each_allocation(const operation *chosen, const scene *inputs, snug_run
                           void (*doom)(int64_t n)) {
     const uint64_t expected = operation_hash(chosen, inputs, run); /* also starts the threads */
     if (expected == 0) fail_msg("%s: %s", chosen->name, snug_error());
-    const holdings before = take_stock();
+    const holdings before = take_stock(run.device);
     int refusals = 0;
     for (int n = 1, reached = true; reached; n++) {
         outcome results = {0};
@@ -53,7 +54,7 @@ void fail_each_allocation(const operation *chosen, const scene *inputs, snug_run
                               : !reached || !is_refusal(status, &results))
             fail_msg("%s without allocation %d: status %d, %s", chosen->name, n, status,
                      snug_error());
-        const holdings after = take_stock();
+        const holdings after = take_stock(run.device);
         if (memcmp(&after, &before, sizeof before) != 0)
             fail_msg("%s without allocation %d leaves %d allocations, %d descriptors and %d files",
                      chosen->name, n, (int)(after.allocations - before.allocations),

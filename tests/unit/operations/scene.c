@@ -94,8 +94,11 @@ uint64_t outcome_consume(const outcome *results) {
     const snug_convert_options alone = {.run.threads = 1};
     uint64_t hash = 1;
     for (size_t i = 0; i < SNUG_COUNT_OF(results->tensors) && results->tensors[i]; i++) {
-        snug_tensor *values;
-        if (snug_convert(results->tensors[i], SNUG_F64, &alone, &values) != SNUG_OK) return 0;
+        snug_tensor *here, *values;
+        if (snug_move(results->tensors[i], NULL, &here) != SNUG_OK ||
+            snug_convert(here, SNUG_F64, &alone, &values) != SNUG_OK)
+            return 0;
+        snug_tensor_release(here);
         const uint64_t *words = snug_tensor_data(values);
         for (int64_t j = snug_tensor_count(values) - 1; j >= 0; j--)
             hash = (hash ^ hash >> 29 ^ words[j]) * 0x9e3779b97f4a7c15;
