@@ -62,7 +62,8 @@ snug_status snug_index_prepare_summary(snug_index *index, const snug_run *run) {
 void snug_index_drop_summary(snug_index *index) {
     snug_sketches_free(index->sketches);
     index->sketches = NULL;
-    index->judged_rows = index->unpruned_cost = 0;
+    index->judged_rows = 0;
+    index->unpruned_cost = 0;
 }
 
 int64_t snug_index_summary_bytes(const snug_index *index) {
@@ -89,10 +90,12 @@ static bool has_paid_for_summary(snug_index *index, const snug_search *search,
                                  const snug_search *whole) {
     const int64_t longest = snug_longest_sketch(whole);
     if (longest == 0 || is_forced(index)) return longest > 0;
-    if (!snug_could_prune(search, snug_min(longest, USUAL_SKETCH))) return false;
+    if (!snug_could_prune(search, (snug_sketch_lengths){snug_min(longest, USUAL_SKETCH), 0}))
+        return false;
     const double price = fmin(snug_sketches_price(whole, longest) / COST_UNIT, 0x1p60);
     const int64_t cost = (int64_t)fmin(snug_scan_cost(search) / COST_UNIT, price + 1);
-    return (double)(atomic_fetch_add(&index->unpruned_cost, cost) + cost) >= price;
+    const int64_t paid = atomic_fetch_add(&index->unpruned_cost, cost) + cost;
+    return (double)paid >= price;
 }
 
 /* While one search prepares, any others scan. So does one that finds no memory for it. */
@@ -119,7 +122,7 @@ snug_status snug_index_offer_summary(const snug_index *index, snug_search *searc
     if (!cache->sketches && !is_judged(cache))
         SNUG_TRY(prepare_if_paid(cache, search, run, progress));
     snug_sketches *sketches = cache->sketches;
-    if (sketches && (is_forced(index) || snug_could_prune(search, sketches->length)))
+    if (sketches && (is_forced(index) || snug_could_prune(search, sketches->lengths)))
         search->sketches = sketches;
     return SNUG_OK;
 }

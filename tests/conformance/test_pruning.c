@@ -17,18 +17,22 @@ typedef struct {
     bool is_grid; /* the mix has few values, so distances tie */
 } cloud;
 
-static cloud random_cloud(int64_t dimensions) {
+static cloud cloud_of_rank(int64_t dimensions, int rank) {
     static const double noises[] = {0, 0, 1e-7, 0.01, 0.1, 3};
     cloud shape = {.metric = metrics[trial() % COUNT_OF(metrics)],
                    .dimensions = dimensions,
-                   .rank = (int)random_in(0, MOST_RANK),
-                   .directions = scratch(MOST_RANK * dimensions, sizeof(double)),
+                   .rank = rank,
+                   .directions = scratch(rank * dimensions, sizeof(double)),
                    .noise = PICK(noises),
                    .scale = 1,
                    .is_grid = one_in(4)};
-    for (int64_t i = 0; i < MOST_RANK * dimensions; i++)
+    for (int64_t i = 0; i < rank * dimensions; i++)
         shape.directions[i] = shape.is_grid ? (double)random_in(-1, 1) : random_real(-1, 1);
     return shape;
+}
+
+static cloud random_cloud(int64_t dimensions) {
+    return cloud_of_rank(dimensions, (int)random_in(0, MOST_RANK));
 }
 
 /* A quarter of the rows repeat an earlier one, or nearly. */
@@ -163,6 +167,17 @@ static void pruning_is_exact_for_long_rows(void) {
     check_cloud(&shape, SNUG_F32, random_in(600, 900), ODD_ROWS);
 }
 
+/* These rows have more directions than a sketch's head can hold, so sketches have tails. */
+static void pruning_is_exact_with_tails(void) {
+    cloud shape = cloud_of_rank(MOST_DIMENSIONS, (int)random_in(130, 150));
+    shape.noise = 0;
+    shape.centre = one_in(2) ? 0 : 5;
+    const double fading = one_in(2) ? 0 : 0.01;
+    for (int64_t i = 0; i < shape.rank * shape.dimensions; i++)
+        shape.directions[i] *= exp(-fading * (double)i / MOST_DIMENSIONS);
+    check_cloud(&shape, SNUG_F64, 1100, one_in(2) ? ODD_ROWS : 0);
+}
+
 /* f64 cannot tell these integers apart, but their distances are exact. */
 static void pruning_is_exact_for_huge_integers(void) {
     enum { ROWS = 500, QUERIES = 6, LENGTH = 32 };
@@ -242,6 +257,7 @@ static void pruning_serves_only_some_metrics(void) {
 
 const test_case pruning_cases[] = {CASE(pruning_is_exact_anywhere_and_at_any_scale, 100),
                                    CASE(pruning_is_exact_for_long_rows, 8),
+                                   CASE(pruning_is_exact_with_tails, 8),
                                    CASE(pruning_is_exact_for_huge_integers, 8),
                                    CASE(pruning_is_exact_for_narrow_types, 5),
                                    CASE(pruning_is_exact_for_mapped_shards, 16),

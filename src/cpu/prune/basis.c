@@ -148,51 +148,53 @@ snug_status snug_basis_improve(snug_matrix basis, const snug_frame *frame,
 
 /* ---- Mixing ---- */
 
-/* The cosine transform's orthonormal waves, less the constant one, as columns. */
-static void fill_waves(snug_matrix waves) {
-    const double length = (double)waves.rows;
-    for (int64_t row = 0; row < waves.rows; row++)
-        for (int64_t wave = 1; wave <= waves.columns; wave++)
-            snug_matrix_row(waves, row)[wave - 1] =
+/* The cosine transform's orthonormal waves, less the constant one, as the columns of a block. */
+static void fill_waves(snug_matrix waves, int64_t top, int64_t left, int64_t count) {
+    const double length = (double)count;
+    for (int64_t row = 0; row < count; row++)
+        for (int64_t wave = 1; wave < count; wave++)
+            snug_matrix_row(waves, top + row)[left + wave - 1] =
                 (float)(sqrt(2 / length) * cos(M_PI * ((double)row + 0.5) * (double)wave / length));
 }
 
-/* Let P = I - 1/m. P W is within |1' W| / sqrt(m) of W. Its rank is m - 1, and those singular
- * values are within |W W' - P| of 1: setting them to 1 gives U. The last term covers the f64 sums.
- * `wide` has room for W and a row of zeros. */
-static double measure_defect(snug_matrix mixed, double *wide) {
+/* |P W - W| is at most that of each block's column sums over sqrt(m). P W has P's rank, and those
+ * singular values are within |W W' - P| of 1: setting them to 1 gives U. The last term covers the
+ * f64 sums. `wide` has room for W and two rows of zeros. */
+static double measure_defect(snug_matrix mixed, int64_t head, double *wide) {
     const snug_kernels *kernels = snug_cpu_kernels();
     const int64_t count = mixed.columns;
-    const double share = 1 / (double)mixed.rows;
     double *column_sums = wide + mixed.rows * count, squared_gaps = 0;
     for (int64_t row = 0; row < mixed.rows; row++) {
+        const bool is_tail = row >= head;
+        const double share = 1 / (double)(is_tail ? mixed.rows - head : head), weight = sqrt(share);
         double *vector = wide + row * count;
         kernels->widen(snug_matrix_row(mixed, row), count, vector);
-        for (int64_t i = 0; i < count; i++) column_sums[i] += vector[i];
+        for (int64_t i = 0; i < count; i++) column_sums[is_tail * count + i] += weight * vector[i];
         for (int64_t other = 0; other <= row; other++) {
-            const double gap =
-                kernels->sum_products(vector, wide + other * count, count) + share - (other == row);
+            const double wanted = (other == row) - ((other >= head) == is_tail ? share : 0);
+            const double gap = kernels->sum_products(vector, wide + other * count, count) - wanted;
             squared_gaps += (other == row ? 1 : 2) * gap * gap;
         }
     }
-    return sqrt(squared_gaps) +
-           sqrt(kernels->sum_products(column_sums, column_sums, count) * share) + 0x1p-28;
+    return sqrt(squared_gaps) + sqrt(kernels->sum_products(column_sums, column_sums, 2 * count)) +
+           0x1p-28;
 }
 
-snug_status snug_basis_mix(snug_matrix basis, snug_panels mixed, double *defect) {
+snug_status snug_basis_mix(snug_matrix basis, int64_t head, snug_panels mixed, double *defect) {
     const int64_t length = basis.rows, dimensions = basis.columns;
     snug_matrix waves = {0}, product = {0};
     snug_panels kept = {0};
-    double *wide = snug_alloc_aligned((length + 1) * dimensions, sizeof *wide);
+    double *wide = snug_alloc_aligned((length + 2) * dimensions, sizeof *wide);
     snug_status status = wide ? snug_matrix_init(&waves, length, length - 1) : SNUG_ERROR_MEMORY;
     if (status == SNUG_OK) status = snug_matrix_init(&product, length, dimensions);
     if (status == SNUG_OK) status = snug_matrix_init(&kept.room, length - 1, dimensions);
     if (status == SNUG_OK) {
-        fill_waves(waves);
+        fill_waves(waves, 0, 0, head);
+        fill_waves(waves, head, head - 1, length - head);
         snug_panels_take(kept, snug_first_rows(basis, length - 1));
         snug_add_product(waves, kept, product);
         snug_panels_take_transposed(mixed, product);
-        *defect = measure_defect(product, wide);
+        *defect = measure_defect(product, head, wide);
     }
     snug_free_aligned(wide);
     snug_matrix_free(&waves);

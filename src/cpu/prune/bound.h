@@ -9,20 +9,27 @@
 double snug_projection_error(int64_t dimensions, int64_t length, double defect);
 #define SNUG_MOST_PROJECTION_ERROR 0x1p-6
 
-/* A sketch z is scale * codes, and is within `error` of the point's exact image. */
+/* A row's codes are raised by this, and a query's are signed. */
+enum { SNUG_RAISED_BY = 128 };
+
+/* A head, or a whole sketch: a vector z that is within `error` of the point's exact image. */
+typedef struct {
+    double scale, code_sum; /* of the head's codes, or of the tail's */
+    double squares, error;
+} snug_sketch_part;
+
 typedef struct {
     snug_point point;
-    double scale, code_sum, squares, error;
+    snug_sketch_part head, whole; /* the same, if there is no tail */
 } snug_sketch;
 
-/* These sketch a point that has been projected. A row's codes are raised by 128, and a query's are
- * signed. Only an ordinary query can be screened with. */
-snug_row_terms snug_sketch_row(const snug_sketches *sketches, const snug_points *points,
-                               int64_t slot, uint8_t *codes);
+/* These sketch a point that has been projected. Only an ordinary query can be screened with. */
+void snug_sketch_row(snug_sketches *sketches, const snug_points *points, int64_t slot, int64_t row);
 snug_sketch snug_sketch_query(const snug_sketches *sketches, const snug_points *points,
-                              int64_t slot, uint8_t *codes);
+                              int64_t slot, int8_t *codes);
 
 /* Every row whose key is at most `key` survives these. Only `second` and `limit` depend on it. */
-snug_query_terms snug_sketch_terms(const snug_frame *frame, const snug_sketch *query, double key);
+snug_query_terms snug_sketch_terms(const snug_frame *frame, const snug_point *query,
+                                   const snug_sketch_part *part, double key);
 
 #endif

@@ -30,11 +30,13 @@ snug_pass_cost snug_scan_pass(const snug_search *search) {
                             pair_cost(screen.product, screen.words)};
 }
 
-snug_pass_cost snug_sketch_pass(int64_t length) {
+snug_pass_cost snug_sketch_pass(snug_sketch_lengths lengths) {
     const snug_product *product = &snug_cpu_kernels()->products[SNUG_BYTE_DOT];
-    return (snug_pass_cost){(double)(length + 16) / 5,
-                            pair_cost(product, length / (product->spread_row ? 2 : 4))};
+    return (snug_pass_cost){(double)snug_sketch_bytes(lengths) / 5,
+                            pair_cost(product, lengths.head / (product->spread_row ? 2 : 4))};
 }
+
+double snug_checking_cost(snug_sketch_lengths lengths) { return 30 + (double)lengths.tail / 4; }
 
 double snug_survivor_cost(const snug_search *search) {
     return 300 + 1.5 * reading_cost(search, false);
@@ -67,7 +69,8 @@ static double sketching_cost(const snug_search *search, int64_t length) {
            (double)(2 * search->dimensions + 4 * length);
 }
 
-bool snug_could_prune(const snug_search *search, int64_t length) {
+bool snug_could_prune(const snug_search *search, snug_sketch_lengths lengths) {
+    const int64_t length = lengths.head + lengths.tail;
     const int64_t rows = snug_allowed_rows(search);
     const int64_t lanes =
         snug_round_up(search->query_count, snug_cpu_kernels()->products[SNUG_BYTE_DOT].queries);
@@ -75,7 +78,7 @@ bool snug_could_prune(const snug_search *search, int64_t length) {
     const double each_query =
         sketching_cost(search, length) + least_survivors * snug_survivor_cost(search);
     const double setting_up = 2e4 + 16 * projecting_cost(search, length);
-    return setting_up + pass_total(snug_sketch_pass(length), rows, lanes) +
+    return setting_up + pass_total(snug_sketch_pass(lengths), rows, lanes) +
                each_query * (double)search->query_count <
            0.7 * pass_total(snug_scan_pass(search), rows, search->query_count);
 }

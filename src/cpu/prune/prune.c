@@ -38,8 +38,9 @@ static void account_for(prune_job *job, const snug_sieve *sieve) {
         finished += sieve->queries[query].is_active;
         met += (double)sieve->queries[query].met;
     }
-    const snug_pass_cost pass = snug_sketch_pass(job->plan.sketches->length);
+    const snug_pass_cost pass = snug_sketch_pass(job->plan.sketches->lengths);
     const double cost = (double)sieve->rows_seen * pass.row + (double)sieve->pairs * pass.pair +
+                        (double)sieve->checked * snug_checking_cost(job->plan.sketches->lengths) +
                         (double)sieve->listed * SNUG_LISTING_COST +
                         met * snug_survivor_cost(job->plan.scan.screen.search);
     *job->credit +=
@@ -77,7 +78,7 @@ static snug_sieve_plan plan_for(const snug_search *search, snug_collector *colle
                                      .block_rows = 1},
                             .sketches = search->sketches,
                             .product = product,
-                            .words = search->sketches->length / (product->spread_row ? 2 : 4),
+                            .words = search->sketches->lengths.head / (product->spread_row ? 2 : 4),
                             .promising =
                                 search->goal == SNUG_FIND_NEAREST ? search->k + search->k / 4 : 0};
     const int64_t queries =

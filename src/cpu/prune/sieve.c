@@ -2,13 +2,12 @@
 
 #include "core/error.h"
 #include "core/memory.h"
-
-#include <string.h>
+#include "cpu/prune/pairs.h"
 
 enum {
     RUN_ROWS = 48,
     BLOCK_ROWS = 20 * RUN_ROWS,
-    STRIP_ROWS = 48, /* screened before their survivors are listed: whole tiles of every shape */
+    ENOUGH_PAIRS = 128, /* to take through the tails together */
     LEAST_DUE = 96,
     MOST_WAITING = 1024, /* in a list that has been thinned */
     FAIR_TRIAL = 384,    /* rows, besides the promising ones, before a query may be given up */
@@ -19,24 +18,28 @@ enum {
 
 snug_status snug_sieve_init(snug_sieve *sieve, const snug_sieve_plan *plan) {
     *sieve = (snug_sieve){.plan = plan};
-    const int64_t queries = plan->scan.block_queries, length = plan->sketches->length;
+    const int64_t queries = plan->scan.block_queries;
+    const snug_sketch_lengths lengths = plan->sketches->lengths;
     const int64_t tile_bytes = plan->words * (int64_t)sizeof(int32_t);
     const int64_t rows = BLOCK_ROWS + SNUG_MAX_TILE_ROWS;
     SNUG_TRY(snug_scanner_init(&sieve->scanner, &plan->scan));
-    SNUG_TRY(snug_points_init(
-        &sieve->points, &plan->sketches->frame,
-        snug_min(plan->product->queries, plan->scan.screen.search->query_count), length));
+    SNUG_TRY(
+        snug_points_init(&sieve->points, &plan->sketches->frame,
+                         snug_min(plan->product->queries, plan->scan.screen.search->query_count),
+                         lengths.head + lengths.tail));
+    SNUG_TRY(snug_sketch_rows_init(&sieve->rows, lengths, rows));
     sieve->queries = snug_alloc(queries, sizeof *sieve->queries);
     sieve->query_terms =
         snug_alloc_aligned(queries / plan->product->queries, sizeof *sieve->query_terms);
     sieve->query_words = snug_alloc_aligned(queries, tile_bytes);
     sieve->row_numbers = snug_alloc(rows, sizeof(int64_t));
-    sieve->row_terms = snug_alloc(rows, sizeof(snug_row_terms));
-    sieve->row_codes = snug_alloc_aligned(rows, length);
-    sieve->spread_rows = snug_alloc_aligned(plan->product->spread_row ? rows : 1, tile_bytes);
-    const bool allocated = sieve->queries && sieve->query_terms && sieve->query_words &&
-                           sieve->row_numbers && sieve->row_terms && sieve->row_codes &&
-                           sieve->spread_rows;
+    sieve->query_tails = snug_alloc_aligned(queries * lengths.tail, sizeof(int16_t));
+    sieve->spread_heads = snug_alloc_aligned(plan->product->spread_row ? rows : 1, tile_bytes);
+    sieve->pending =
+        snug_alloc(ENOUGH_PAIRS + SNUG_STRIP_ROWS * plan->product->queries, sizeof(snug_pair));
+    const bool allocated = sieve->pending && sieve->queries && sieve->query_terms &&
+                           sieve->query_words && sieve->row_numbers && sieve->query_tails &&
+                           sieve->spread_heads;
     return allocated ? SNUG_OK : SNUG_ERROR_MEMORY;
 }
 
@@ -48,20 +51,23 @@ void snug_sieve_free(snug_sieve *sieve) {
     snug_free(sieve->queries);
     snug_free_aligned(sieve->query_terms);
     snug_free_aligned(sieve->query_words);
+    snug_free(sieve->pending);
     snug_free(sieve->row_numbers);
-    snug_free(sieve->row_terms);
-    snug_free_aligned(sieve->row_codes);
-    snug_free_aligned(sieve->spread_rows);
+    snug_free_aligned(sieve->query_tails);
+    snug_sketch_rows_free(&sieve->rows);
+    snug_free_aligned(sieve->spread_heads);
 }
 
 /* ---- Queries. `query` counts within the block. ---- */
 
-static snug_query_terms follow_limit(snug_sieve *sieve, int64_t query) {
+static void follow_limit(snug_sieve *sieve, int64_t query) {
     const int width = sieve->plan->product->queries;
-    const snug_query_terms terms = snug_sketch_terms(
-        &sieve->plan->sketches->frame, &sieve->queries[query].sketch, sieve->scanner.limits[query]);
-    snug_set_lane(&sieve->query_terms[query / width], (int)(query % width), terms);
-    return terms;
+    const snug_frame *frame = &sieve->plan->sketches->frame;
+    const snug_sketch *sketch = &sieve->queries[query].sketch;
+    const double key = sieve->scanner.limits[query];
+    snug_set_lane(&sieve->query_terms[query / width], (int)(query % width),
+                  snug_sketch_terms(frame, &sketch->point, &sketch->head, key));
+    sieve->queries[query].terms = snug_sketch_terms(frame, &sketch->point, &sketch->whole, key);
 }
 
 static void give_up(snug_sieve *sieve, int64_t query) {
@@ -72,10 +78,13 @@ static void give_up(snug_sieve *sieve, int64_t query) {
 static snug_status take_query(snug_sieve *sieve, int64_t query, int lane) {
     const snug_sieve_plan *plan = sieve->plan;
     _Alignas(SNUG_LINE_BYTES) uint8_t codes[SNUG_MAX_SKETCH] = {0}, spread[2 * SNUG_MAX_SKETCH];
+    const snug_sketch_lengths lengths = plan->sketches->lengths;
     snug_sieved_query *taken = &sieve->queries[query];
-    *taken = (snug_sieved_query){snug_sketch_query(plan->sketches, &sieve->points, lane, codes),
-                                 .list = {.at = taken->list.at, .capacity = taken->list.capacity},
-                                 .is_active = true};
+    *taken = (snug_sieved_query){
+        snug_sketch_query(plan->sketches, &sieve->points, lane, (int8_t *)codes),
+        .list = {.at = taken->list.at, .capacity = taken->list.capacity}, .is_active = true};
+    for (int64_t i = 0; i < lengths.tail; i++)
+        sieve->query_tails[query * lengths.tail + i] = (int16_t)(int8_t)codes[lengths.head + i];
     if (plan->product->spread_query) plan->product->spread_query(codes, sizeof codes, spread);
     snug_cpu_kernels()->matmul.transpose_32(
         plan->product->spread_query ? spread : codes, plan->words, 1, plan->words,
@@ -90,7 +99,7 @@ static snug_status take_query(snug_sieve *sieve, int64_t query, int lane) {
 snug_status snug_sieve_take_queries(snug_sieve *sieve, int64_t first_query, int64_t queries) {
     const snug_sieve_plan *plan = sieve->plan;
     snug_scanner_take_queries(&sieve->scanner, first_query, queries);
-    sieve->rows_seen = sieve->pairs = sieve->listed = 0;
+    sieve->rows_seen = sieve->pairs = sieve->checked = sieve->listed = 0;
     for (int64_t first = 0; first < queries; first += plan->product->queries) {
         const int lanes = (int)snug_min(plan->product->queries, queries - first);
         for (int lane = 0; lane < lanes; lane++)
@@ -108,16 +117,15 @@ snug_status snug_sieve_take_queries(snug_sieve *sieve, int64_t first_query, int6
 static snug_status meet_first(snug_sieve *sieve, int64_t query, int64_t count) {
     snug_sieved_query *sieved = &sieve->queries[query];
     const snug_survivor *list = sieved->list.at;
-    snug_query_terms terms = follow_limit(sieve, query);
     for (int64_t i = 0; i < count; i++) {
-        if (!snug_still_survives(list[i], terms)) continue;
+        if (!snug_still_survives(list[i], sieved->terms)) continue;
         const double limit = sieve->scanner.limits[query];
         SNUG_TRY(snug_scan_pair(&sieve->scanner, query, list[i].row,
                                 list[snug_min(i + AHEAD, count - 1)].row));
         sieved->met++;
-        if (sieve->scanner.limits[query] < limit) terms = follow_limit(sieve, query);
+        if (sieve->scanner.limits[query] < limit) follow_limit(sieve, query);
     }
-    snug_survivors_strike(&sieved->list, count, terms);
+    snug_survivors_strike(&sieved->list, count, sieved->terms);
     return SNUG_OK;
 }
 
@@ -175,15 +183,12 @@ static int64_t gather_run(snug_sieve *sieve, row_tour *tour, int64_t count) {
     const snug_search *search = sieve->plan->scan.screen.search;
     const snug_sketches *sketches = sieve->plan->sketches;
     const int64_t start = tour->from + tour->next * RUN_ROWS;
-    const int64_t end = snug_min(start + RUN_ROWS, tour->to), length = sketches->length;
+    const int64_t end = snug_min(start + RUN_ROWS, tour->to);
     for (int64_t first = start, row = start; first < end; first = ++row) {
         int64_t *numbers = sieve->row_numbers + count;
         for (; row < end && snug_search_allows(search, row); row++) numbers[row - first] = row;
-        if (row == first) continue;
-        memcpy(sieve->row_codes + count * length, sketches->codes + first * length,
-               (row - first) * length);
-        memcpy(sieve->row_terms + count, sketches->terms + first,
-               (row - first) * sizeof(snug_row_terms));
+        snug_sketch_rows_copy(sketches->lengths, row - first, &sketches->rows, first, &sieve->rows,
+                              count);
         count += row - first;
     }
     tour->next = (tour->next + tour->step) % tour->runs;
@@ -197,9 +202,9 @@ static int64_t gather_block(snug_sieve *sieve, row_tour *tour) {
     while (tour->done < tour->to - tour->from && count + RUN_ROWS <= BLOCK_ROWS)
         count = gather_run(sieve, tour, count);
     if (plan->product->spread_row)
-        plan->product->spread_row(sieve->row_codes,
-                                  snug_round_up(count * plan->sketches->length, SNUG_LINE_BYTES),
-                                  (uint8_t *)sieve->spread_rows);
+        plan->product->spread_row(
+            sieve->rows.heads, snug_round_up(count * plan->sketches->lengths.head, SNUG_LINE_BYTES),
+            (uint8_t *)sieve->spread_heads);
     return count;
 }
 
@@ -212,54 +217,35 @@ static uint64_t active_lanes(const snug_sieve *sieve, int64_t first_query) {
     return lanes;
 }
 
-/* Lists the survivors of the strip whose first row is in slot `top`, in one loop whose end is the
- * only branch that is hard to predict. */
-static snug_status list_strip(snug_sieve *sieve, int64_t first_query, int64_t top,
-                              int64_t real_rows, const int32_t *sums, uint64_t *survivors,
-                              uint64_t *active) {
-    const int width = sieve->plan->product->queries;
-    const snug_panel_terms *terms = &sieve->query_terms[first_query / width];
-    uint64_t rows = 0;
-    for (int r = 0; r < real_rows; r++) rows |= (uint64_t)((survivors[r] &= *active) != 0) << r;
-    while (rows) {
-        const int r = __builtin_ctzll(rows), lane = __builtin_ctzll(survivors[r]);
-        survivors[r] &= survivors[r] - 1;
-        rows ^= (uint64_t)(survivors[r] == 0) << r;
-        if (!(*active >> lane & 1)) continue;
-        const snug_row_terms row = sieve->row_terms[top + r];
-        const float sum = (float)sums[r * width + lane] * terms->product[lane];
-        snug_sieved_query *sieved = &sieve->queries[first_query + lane];
+/* Adds the pending pairs that survive the tails to their queries' lists. */
+static snug_status list_pairs(snug_sieve *sieve, int64_t first_query, int64_t count) {
+    const int64_t kept = snug_screen_tails(sieve, first_query, sieve->pending, count);
+    sieve->checked += count;
+    sieve->listed += kept;
+    for (const snug_pair *pair = sieve->pending; pair < sieve->pending + kept; pair++) {
+        snug_sieved_query *sieved = &sieve->queries[first_query + pair->lane];
+        if (!sieved->is_active) continue;
         sieved->list.at[sieved->list.count++] =
-            (snug_survivor){row.bias + row.first * terms->first[lane] + row.product * sum,
-                            row.second, sieve->row_numbers[top + r]};
-        sieve->listed++;
-        if (sieved->list.count < sieved->list.due) continue;
-        SNUG_TRY(thin(sieve, first_query + lane, false));
-        *active ^= (uint64_t)!sieved->is_active << lane;
+            (snug_survivor){pair->fixed, pair->slack, sieve->row_numbers[pair->slot]};
+        if (sieved->list.count == sieved->list.due)
+            SNUG_TRY(thin(sieve, first_query + pair->lane, false));
     }
     return SNUG_OK;
 }
 
 static snug_status sieve_panel(snug_sieve *sieve, int64_t first_query, int64_t seen,
                                int64_t count) {
-    const snug_product *product = sieve->plan->product;
-    const int64_t words = sieve->plan->words;
-    const int32_t *rows = product->spread_row ? sieve->spread_rows : (int32_t *)sieve->row_codes;
-    const snug_panel_terms *terms = &sieve->query_terms[first_query / product->queries];
-    const int32_t *panel = sieve->query_words + first_query * words;
-    _Alignas(SNUG_LINE_BYTES)
-        int32_t sums[(STRIP_ROWS + SNUG_MAX_TILE_ROWS) * SNUG_MAX_TILE_QUERIES];
-    uint64_t survivors[STRIP_ROWS + SNUG_MAX_TILE_ROWS], active = active_lanes(sieve, first_query);
-    for (int64_t top = 0; top < count && active; top += STRIP_ROWS) {
-        const int64_t strip_rows = snug_min(STRIP_ROWS, count - top);
-        for (int64_t r = 0; r < strip_rows; r += product->rows) {
-            int32_t *tile = sums + r * product->queries;
-            product->tile(rows + (top + r) * words, words, panel, words, tile);
-            product->screen(tile, &sieve->row_terms[top + r], terms, survivors + r);
-        }
-        sieve->pairs += strip_rows * product->queries;
-        sieve->rows_seen = seen + top + strip_rows;
-        SNUG_TRY(list_strip(sieve, first_query, top, strip_rows, sums, survivors, &active));
+    uint64_t active = active_lanes(sieve, first_query);
+    for (int64_t top = 0, pending = 0; top < count && active; top += SNUG_STRIP_ROWS) {
+        const int64_t rows = snug_min(SNUG_STRIP_ROWS, count - top);
+        pending +=
+            snug_screen_heads(sieve, first_query, active, top, rows, sieve->pending + pending);
+        sieve->pairs += rows * sieve->plan->product->queries;
+        sieve->rows_seen = seen + top + rows;
+        if (pending < ENOUGH_PAIRS && top + rows < count) continue;
+        SNUG_TRY(list_pairs(sieve, first_query, pending));
+        pending = 0;
+        active = active_lanes(sieve, first_query);
     }
     return SNUG_OK;
 }

@@ -1,8 +1,8 @@
 /* One thread's pruned search of a block of queries over a range of rows.
  *
- * Sketches are screened as a matrix product. A pair that survives waits in its query's list, since
- * the limit will fall before the end. Whenever a list has doubled, its most promising rows are met,
- * which lowers the limit, and those that are then beyond it are struck off. */
+ * Heads are screened as a matrix product. A pair that survives the tails too waits in its query's
+ * list, since the limit will fall before the end. Whenever a list has doubled, its most promising
+ * rows are met, which lowers the limit, and those that are then beyond it are struck off. */
 #ifndef SNUG_CPU_PRUNE_SIEVE_H
 #define SNUG_CPU_PRUNE_SIEVE_H
 
@@ -14,7 +14,7 @@ typedef struct {
     snug_scan_plan scan; /* for meeting single pairs; its block of queries is whole panels */
     const snug_sketches *sketches;
     const snug_product *product;
-    int64_t words;         /* of a sketch in a tile */
+    int64_t words;         /* of a head in a tile */
     int64_t promising;     /* rows of a list that are met early */
     double affordable;     /* the share of the rows that a query may meet, before it is given up */
     atomic_bool *given_up; /* for each query */
@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     snug_sketch sketch;
+    snug_query_terms terms; /* of the whole sketch */
     snug_survivors list;
     int64_t met;
     bool is_active;
@@ -34,12 +35,13 @@ typedef struct {
     snug_sieved_query *queries;
     snug_panel_terms *query_terms;
     int32_t *query_words;
+    int16_t *query_tails;
     int64_t *row_numbers;
-    snug_row_terms *row_terms;
-    uint8_t *row_codes;
-    int32_t *spread_rows;
-    int64_t rows_seen;     /* by this block of queries */
-    int64_t pairs, listed; /* by this block: what it has cost */
+    snug_sketch_rows rows;
+    int32_t *spread_heads;
+    struct snug_pair *pending;      /* of the panel at hand */
+    int64_t rows_seen;              /* by this block of queries */
+    int64_t pairs, checked, listed; /* by this block: what it has cost */
 } snug_sieve;
 
 /* A zeroed sieve, or one whose set-up failed, can be freed. */

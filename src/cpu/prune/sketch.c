@@ -9,21 +9,19 @@
 #include "cpu/prune/costs.h"
 #include "cpu/prune/trial.h"
 
-#include <string.h>
-
 enum { MAX_DIMENSIONS = 1 << 14, GROWTH_DIVISOR = 8 };
 
 /* ---- Size ---- */
 
-static int64_t bytes_for(int64_t rows, int64_t dimensions, int64_t length) {
+static int64_t bytes_for(int64_t rows, int64_t dimensions, snug_sketch_lengths lengths) {
     return (int64_t)sizeof(snug_sketches) + dimensions * (int64_t)sizeof(double) +
-           snug_matrix_bytes(dimensions, length) +
-           rows * (length + (int64_t)sizeof(snug_row_terms));
+           snug_matrix_bytes(dimensions, lengths.head + lengths.tail) +
+           rows * snug_sketch_bytes(lengths);
 }
 
 int64_t snug_sketches_bytes(const snug_sketches *sketches) {
     if (!sketches) return 0;
-    return bytes_for(sketches->capacity, sketches->frame.dimensions, sketches->length);
+    return bytes_for(sketches->capacity, sketches->frame.dimensions, sketches->lengths);
 }
 
 static int64_t allowed_bytes(const snug_search *search) {
@@ -37,38 +35,37 @@ static int64_t allowed_bytes(const snug_search *search) {
 
 static int64_t with_spare_rows(int64_t rows) { return rows + rows / GROWTH_DIVISOR; }
 
+/* As if it had a tail, if it is long enough for one. */
+static snug_sketch_lengths with_least_head(int64_t length) {
+    return (snug_sketch_lengths){SNUG_SKETCH_STEP, length - SNUG_SKETCH_STEP};
+}
+
 int64_t snug_longest_sketch(const snug_search *search) {
     const int64_t dimensions = search->dimensions, allowed = allowed_bytes(search);
     if (dimensions > MAX_DIMENSIONS || search->row_count > INT64_MAX / 4 / SNUG_MAX_SKETCH)
         return 0;
     int64_t length = snug_min(dimensions, SNUG_MAX_SKETCH) / SNUG_SKETCH_STEP * SNUG_SKETCH_STEP;
-    while (length > 0 &&
-           bytes_for(with_spare_rows(search->row_count), dimensions, length) > allowed)
+    while (length > 0 && bytes_for(with_spare_rows(search->row_count), dimensions,
+                                   with_least_head(length)) > allowed)
         length -= SNUG_SKETCH_STEP;
     return length;
 }
 
 static snug_status make_room(snug_sketches *sketches, int64_t capacity) {
-    uint8_t *codes = snug_alloc_aligned(capacity, sketches->length);
-    snug_row_terms *terms = codes ? snug_alloc_aligned(capacity, sizeof *terms) : NULL;
-    if (terms && sketches->count > 0) {
-        memcpy(codes, sketches->codes, sketches->count * sketches->length);
-        memcpy(terms, sketches->terms, sketches->count * sizeof *terms);
-    }
-    snug_free_aligned(sketches->codes);
-    snug_free_aligned(sketches->terms);
-    sketches->codes = codes;
-    sketches->terms = terms;
+    snug_sketch_rows old = sketches->rows;
+    const snug_status status = snug_sketch_rows_init(&sketches->rows, sketches->lengths, capacity);
+    if (status == SNUG_OK)
+        snug_sketch_rows_copy(sketches->lengths, sketches->count, &old, 0, &sketches->rows, 0);
+    snug_sketch_rows_free(&old);
     sketches->capacity = capacity;
-    return terms ? SNUG_OK : SNUG_ERROR_MEMORY;
+    return status;
 }
 
 void snug_sketches_free(snug_sketches *sketches) {
     if (!sketches) return;
     snug_frame_free(&sketches->frame);
     snug_matrix_free(&sketches->directions.room);
-    snug_free_aligned(sketches->codes);
-    snug_free_aligned(sketches->terms);
+    snug_sketch_rows_free(&sketches->rows);
     snug_free(sketches);
 }
 
@@ -87,13 +84,13 @@ static snug_status sketch_task(void *context, int64_t task, const snug_worker *w
     const int64_t first = sketches->count + task * SNUG_POINTS_AT_ONCE;
     const int64_t count = snug_min(SNUG_POINTS_AT_ONCE, job->search->row_count - first);
     if (!points->frame) /* tasks start in order, so no later one is larger */
-        SNUG_TRY(snug_points_init(points, &sketches->frame, count, sketches->length));
+        SNUG_TRY(
+            snug_points_init(points, &sketches->frame, count, sketches->directions.room.columns));
     for (int64_t slot = 0; slot < count; slot++)
         snug_points_read_row(points, slot, job->search, first + slot);
     snug_points_project(points, count, sketches->directions);
-    for (int64_t slot = 0, row = first; slot < count; slot++, row++)
-        sketches->terms[row] =
-            snug_sketch_row(sketches, points, slot, sketches->codes + row * sketches->length);
+    for (int64_t slot = 0; slot < count; slot++)
+        snug_sketch_row(sketches, points, slot, first + slot);
     return snug_advance(worker, count);
 }
 
@@ -115,7 +112,7 @@ static snug_status sketch_new_rows(snug_sketches *sketches, const snug_search *s
 bool snug_sketches_extend(snug_sketches *sketches, const snug_search *search) {
     if (search->row_count > sketches->capacity) {
         const int64_t capacity = with_spare_rows(search->row_count);
-        if (bytes_for(capacity, search->dimensions, sketches->length) > allowed_bytes(search) ||
+        if (bytes_for(capacity, search->dimensions, sketches->lengths) > allowed_bytes(search) ||
             make_room(sketches, capacity) != SNUG_OK)
             return false;
     }
@@ -128,8 +125,8 @@ bool snug_sketches_extend(snug_sketches *sketches, const snug_search *search) {
 #define TRIED 0.05
 #define FITTED 0.2
 
-/* Makes a rough basis, and keeps as many of its rows as a sketch should be long: perhaps none. */
-static snug_status try_basis(const snug_sketches *sketches, const snug_search *search,
+/* Makes a rough basis, chooses the lengths, and keeps that many of its rows: perhaps none. */
+static snug_status try_basis(snug_sketches *sketches, const snug_search *search,
                              const snug_run *run, snug_matrix *basis) {
     const snug_frame *frame = &sketches->frame;
     const int64_t sample = snug_trial_sample(basis->rows);
@@ -139,7 +136,8 @@ static snug_status try_basis(const snug_sketches *sketches, const snug_search *s
         snug_basis_improve(*basis, frame, search, sample, snug_stage_init(&stage, run, 0, TRIED)));
     snug_verdict verdict;
     SNUG_TRY(snug_try_sketches(*basis, frame, search, sample, &verdict));
-    basis->rows = verdict.helps || sketches->is_forced ? verdict.length : 0;
+    if (verdict.helps || sketches->is_forced) sketches->lengths = verdict.lengths;
+    basis->rows = sketches->lengths.head + sketches->lengths.tail;
     return SNUG_OK;
 }
 
@@ -154,13 +152,13 @@ static snug_status fit_directions(snug_sketches *sketches, const snug_search *se
     }
     double defect;
     SNUG_TRY(snug_matrix_init(&sketches->directions.room, basis.columns, basis.rows));
-    SNUG_TRY(snug_basis_mix(basis, sketches->directions, &defect));
+    SNUG_TRY(snug_basis_mix(basis, sketches->lengths.head, sketches->directions, &defect));
     sketches->projection_error = snug_projection_error(basis.columns, basis.rows, defect);
-    if (sketches->projection_error <= SNUG_MOST_PROJECTION_ERROR) sketches->length = basis.rows;
+    if (!(sketches->projection_error <= SNUG_MOST_PROJECTION_ERROR)) sketches->lengths.head = 0;
     return SNUG_OK;
 }
 
-/* Leaves the length at 0 if there should be no sketches. */
+/* Leaves the head's length at 0 if there should be no sketches. */
 static snug_status prepare(snug_sketches *sketches, const snug_search *search, int64_t longest,
                            const snug_run *run) {
     SNUG_TRY(snug_frame_fit(&sketches->frame, search));
@@ -169,7 +167,7 @@ static snug_status prepare(snug_sketches *sketches, const snug_search *search, i
     if (status == SNUG_OK) status = try_basis(sketches, search, run, &basis);
     if (status == SNUG_OK && basis.rows > 0) status = fit_directions(sketches, search, run, basis);
     snug_matrix_free(&basis);
-    if (status != SNUG_OK || sketches->length == 0) return status;
+    if (status != SNUG_OK || sketches->lengths.head == 0) return status;
     SNUG_TRY(make_room(sketches, search->row_count));
     snug_stage stage;
     return sketch_new_rows(sketches, search, snug_stage_init(&stage, run, FITTED, 1));
@@ -184,7 +182,7 @@ snug_status snug_sketches_new(const snug_search *search, bool is_forced, const s
     if (!made) return SNUG_ERROR_MEMORY;
     made->is_forced = is_forced;
     const snug_status status = prepare(made, search, longest, run);
-    if (status == SNUG_OK && made->length > 0)
+    if (status == SNUG_OK && made->lengths.head > 0)
         *sketches = made;
     else
         snug_sketches_free(made);

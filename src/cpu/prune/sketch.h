@@ -4,21 +4,18 @@
 #define SNUG_CPU_PRUNE_SKETCH_H
 
 #include "cpu/prune/frame.h"
+#include "cpu/prune/rows.h"
 
 #include <stdatomic.h>
 
-/* A sketch's length is a multiple of the step. */
-enum { SNUG_SKETCH_STEP = 16, SNUG_MAX_SKETCH = 256 };
-
 struct snug_sketches {
     snug_frame frame;
-    int64_t length;
+    snug_sketch_lengths lengths;
     snug_panels directions;  /* a column for each byte of a sketch */
     double projection_error; /* relative to the point's norm */
 
     int64_t count, capacity;
-    uint8_t *codes; /* raised by 128 */
-    snug_row_terms *terms;
+    snug_sketch_rows rows;
 
     bool is_forced; /* used whatever it costs */
     /* What pruning has lately saved, less what it has wasted, in thousandths of a query's scan.

@@ -5,12 +5,13 @@
 #include "core/error.h"
 #include "core/memory.h"
 #include "cpu/prune/costs.h"
-#include "cpu/prune/sketch.h"
 
 enum { QUERIES = 48, LENGTHS = SNUG_MAX_SKETCH / SNUG_SKETCH_STEP, USUAL_K = 10 };
 
 /* The errors of two sketches, relative to the points' norms, are about this in all. */
 #define USUAL_ERROR 0.016f
+/* Since limits start high, heads let through this many times what the last limit would. */
+#define EARLY_SURVIVORS 1.5
 
 typedef struct {
     const snug_search *search;
@@ -131,13 +132,18 @@ static double surviving_share(const trial *run, int64_t step) {
 static snug_verdict judge(const trial *run) {
     const double survivor_cost =
         snug_survivor_cost(run->search) + SNUG_LISTED_PER_MET * SNUG_LISTING_COST;
-    snug_verdict verdict = {0};
-    double least = INFINITY;
-    for (int64_t step = 0; step < run->lengths; step++) {
-        const int64_t length = (step + 1) * SNUG_SKETCH_STEP;
-        const double cost =
-            snug_sketch_pass(length).pair + surviving_share(run, step) * survivor_cost;
-        if (cost <= least) least = cost, verdict.length = length;
+    snug_verdict verdict = {{SNUG_SKETCH_STEP, 0}, false};
+    double least = INFINITY, shares[LENGTHS];
+    for (int64_t last = 0; last < run->lengths; last++) {
+        shares[last] = surviving_share(run, last);
+        for (int64_t step = 0; step <= last && step < SNUG_MAX_HEAD / SNUG_SKETCH_STEP; step++) {
+            const snug_sketch_lengths lengths = {(step + 1) * SNUG_SKETCH_STEP,
+                                                 (last - step) * SNUG_SKETCH_STEP};
+            const double cost = snug_sketch_pass(lengths).pair +
+                                shares[step] * EARLY_SURVIVORS * snug_checking_cost(lengths) +
+                                shares[last] * survivor_cost;
+            if (cost < least) least = cost, verdict.lengths = lengths;
+        }
     }
     verdict.helps = least < 0.8 * snug_scan_pass(run->search).pair;
     return verdict;

@@ -3,11 +3,12 @@
 #define SNUG_CPU_PRUNE_TRIAL_H
 
 #include "cpu/prune/frame.h"
+#include "cpu/prune/rows.h"
 
 enum { SNUG_TRIAL_ROWS = 4 * SNUG_POINTS_AT_ONCE };
 
 typedef struct {
-    int64_t length;
+    snug_sketch_lengths lengths;
     bool helps;
 } snug_verdict;
 
