@@ -159,7 +159,7 @@ static void pruning_is_exact_anywhere_and_at_any_scale(void) {
     cloud shape = random_cloud(random_in(24, 50));
     shape.centre = PICK(centres);
     shape.scale = PICK(scales);
-    check_cloud(&shape, SNUG_F64, random_in(500, 700), one_in(2) ? ODD_ROWS : 0);
+    check_cloud(&shape, SNUG_F64, random_in(560, 700), one_in(2) ? ODD_ROWS : 0);
 }
 
 static void pruning_is_exact_for_long_rows(void) {
