@@ -124,7 +124,7 @@ parallel_extreme <- function(name, operands, na_rm) {
   if (any(max(counts) %% counts != 0)) {
     warning("an argument will be fractionally recycled", call. = FALSE)
   }
-  operands <- operands[order(counts < max(counts))]
+  operands <- c(operands[counts == max(counts)], operands[counts < max(counts)])
   if (!is_snug(operands[[1L]]) && !is_snug(operands[[2L]])) {
     operands[[1L]] <- pack_like(operands[[1L]], Find(is_snug, operands))
   }

@@ -47,7 +47,7 @@ scaled_mapping <- function(x, centre, divisor, spreads) {
   scale <- before$scale / divisor
   offset <- (before$offset - centre) / divisor
   reach <- (abs(before$offset) + abs(centre)) / most_cancellation
-  is_nan <- is.na(centre) | is.na(divisor)
+  is_nan <- is.na(centre) | is.na(divisor) | is.na(before$scale) | is.na(before$offset)
   if (native("mode", x) == "double" || !all(is_nan | (reach <= 1 & divisor != 0))) {
     is_flat <- spreads %in% 0
     if (!isTRUE(all(is_nan | is_flat | (reach <= spreads & divisor != 0)))) {

@@ -11,7 +11,7 @@
 enum { MOST_OPERANDS = 3 };
 
 typedef struct {
-    int rank; /* 0 for a literal, 1 for a vector, 2 for a matrix */
+    int rank; /* 0 for a literal or a function of literals, 1 for a vector, 2 for a matrix */
     int64_t sizes[2];
 } shape;
 
@@ -31,9 +31,9 @@ struct node {
     snug_device *device;
 
     snug_tensor *tensor; /* if it is stored */
-    double literal;      /* if its rank is 0 */
+    double literal;      /* if it is neither stored nor pending */
     /* If it is pending. An operand has its rank and is pending only if it has its shape too, or
-     * else is a literal. */
+     * else has rank 0. */
     snug_op op;
     node *operands[MOST_OPERANDS];
     int reads; /* passes that have computed it and stored nothing */
@@ -54,7 +54,7 @@ node *node_of_tensor(const snug_tensor *tensor);
 traits traits_of_tensor(const snug_tensor *tensor);
 node *node_stored(const snug_tensor *tensor, traits known);
 node *node_literal(double value, SEXPTYPE mode);
-/* Operands that the operation does not take are NULL. One at least is not a literal. */
+/* Operands that the operation does not take are NULL. */
 node *node_pending(snug_op op, traits known, node *a, node *b, node *c);
 /* From now on it holds its values in this tensor. */
 void node_store(node *x, const snug_tensor *tensor);

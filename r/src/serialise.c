@@ -99,10 +99,11 @@ static traits restore_traits(SEXP saved) {
 
 static bool can_be_operand(const node *operand, shape result) {
     const shape own = operand->shape;
+    if (own.rank == 0) return true;
     if (node_is_pending(operand)) return same_shape(own, result);
     for (int axis = 0; axis < own.rank; axis++)
         if (own.sizes[axis] != 1 && own.sizes[axis] != result.sizes[axis]) return false;
-    return own.rank == 0 || own.rank == result.rank;
+    return own.rank == result.rank;
 }
 
 static node *restore_operation(SEXP saved, traits known, const node_list *earlier) {
@@ -118,7 +119,7 @@ static node *restore_operation(SEXP saved, traits known, const node_list *earlie
     }
     node *x = node_pending((snug_op)op, known, operands[0], operands[1], operands[2]);
     for (R_xlen_t i = 0; i < count; i++)
-        if (x->shape.rank == 0 || !can_be_operand(operands[i], x->shape))
+        if (!can_be_operand(operands[i], x->shape))
             FAIL_DAMAGED("the operands of operation %d do not conform", op);
     return x;
 }

@@ -28,6 +28,8 @@ test_that("columns that are constant, missing or far from zero come out as in ba
   for (group in list("row", "column", "tensor", c(2, 2))) {
     expect_like_base(scale(x), x = on_device(values[, -c(3, 5)] + 1e4, "u8", scale = group))
   }
+  constant_first <- scale(on_device(cbind(1, 0:2), "u2"))
+  expect_like_base(scale(x, c(1, 1), c(2, 2)), x = constant_first)
   set.seed(2)
   expect_like_base(scale(x), x = on_device(matrix(stats::rnorm(320), 5), "q4_0"))
 })

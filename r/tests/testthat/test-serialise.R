@@ -41,6 +41,21 @@ test_that("a saved object holds its packed bytes, even if it is mapped or pendin
   expect_identical(decode(unserialize(saved)), decode(codes))
 })
 
+test_that("a pending result of any operator and a single value comes back", {
+  x <- on_device(rep_len(c(0:2, NA), 64), "u2", missing = TRUE)
+  known <- function(f) function(a, b) f(a, b, na.rm = TRUE)
+  operators <- c(
+    unlist(lapply(getGroupMembers("Ops"), getGroupMembers)), atan2, pmin, known(pmin), known(pmax)
+  )
+  for (f in lapply(operators, match.fun)) {
+    for (value in list(0L, 1.5, NA)) {
+      for (y in list(f(x, value) / 2, f(value, x) / 2)) {
+        expect_identical(decode(round_trip(y)), decode(y))
+      }
+    }
+  }
+})
+
 test_that("objects that were saved in format 1 can be read", {
   objects <- readRDS(test_path("format-1.rds"))
   for (pair in objects) expect_equal(decode(pair$snug), pair$base, tolerance = 1e-6)
@@ -66,5 +81,7 @@ test_that("a dead or damaged object is an error", {
   }
   pending <- snug(1:99, "u8") / 2
   expect_error(decode(edited(pending, "\n13\n2\n1\n2\n", "\n13\n2\n1\n3\n")), "no operand 3")
-  expect_error(decode(edited(pending, "\n13\n2\n1\n2\n", "\n13\n2\n2\n2\n")), "do not conform")
+  expect_error(decode(edited(pending, "\n13\n2\n1\n2\n", "\n13\n2\n2\n2\n")), "0 dimensions")
+  pending <- snug(1:99, "u1", scale = "tensor") / snug(99:1, "u2", scale = "tensor")
+  expect_error(decode(edited(pending, "\n99\n", "\n98\n")), "do not conform")
 })
