@@ -47,6 +47,7 @@ subset.snugArray <- function(x, subset, ...) {
 
 set_decoding_method("rank", "x")
 set_decoding_method("ts", "data")
+utils::globalVariables("nseries") # a local variable of ts(), which its defaults use
 
 # R 4.2 refuses an S4 object before it looks for a method of mtfrm().
 setGeneric("match")

@@ -72,7 +72,7 @@ test_that("common functions decode their operand", {
   x <- on_device(matrix(c(4, 1, 2, 3), 2, dimnames = list(c("a", "b"), NULL)))
   for (code in expression(
     rcond(x), rcond(x, "I"), rcond(x, triangular = TRUE), base::ifelse(x > 1, x, 0),
-    aperm(scale(x)), pmax(0, scale(x))
+    aperm(scale(x)), pmax(0, scale(x)), ts(x, end = 9, frequency = 4)
   )) {
     expect_like_base(quoted = code, x = x)
   }
