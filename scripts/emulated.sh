@@ -45,8 +45,9 @@ build_foreign() {
     mkdir -p "$folder"
     sh src/gpu/embed.sh include src >"$folder/embedded.c" &&
         "$compiler" -Iinclude -Isrc -c "$folder/embedded.c" -o "$folder/src_embedded.o" &&
-        compile "$folder" "src tests/conformance tests/kernels" "$compiler" -O2 "${warnings[@]}" &&
-        compile "$folder" cli "$compiler" -O2 "${warnings[@]}" -D_XOPEN_SOURCE=700 &&
+        compile "$folder" src "$compiler" -O2 "${warnings[@]}" &&
+        compile "$folder" "tests/conformance tests/kernels" "$compiler" -O1 "${warnings[@]}" &&
+        compile "$folder" "cli/*.c" "$compiler" -O2 "${warnings[@]}" -D_XOPEN_SOURCE=700 &&
         "$foreign-linux-gnu-ar" rcs "$folder/libsnug.a" "$folder"/src_*.o &&
         "$compiler" "$folder"/cli_*.o "$folder/libsnug.a" -lm -o "$folder/snug" &&
         link_tests "$folder" "$compiler" "$folder/libsnug.a"
@@ -112,8 +113,8 @@ logged() { # NAME COMMAND...
     read -r good _ bad _ left_out _ < <(grep -E '^[0-9]+ passed, ' "$log") || true
     : "${good:=$((status == 0))}" "${bad:=0}" "${left_out:=0}"
     ((status == 0 || bad > 0)) || bad=1
-    ((bad == 0)) || grep -vE "^(ok |[0-9]+ passed, )|doesn't support requested" "$log" | tail -n 40
     echo "$good $bad $left_out" >>"$work/counts"
+    ((bad == 0)) || sed -E "/^(ok |[0-9]+ passed, )|doesn't support requested/d" "$log" | tail -n 40
     echo "$1: $good passed, $bad failed, $left_out skipped in $((SECONDS - started)) s"
 }
 
@@ -126,16 +127,21 @@ processor() { # ARCHITECTURE MODEL SET
     architecture=$1 model=$2 set=$3 folder=$(programs_of "$1")
 }
 
+# Whether make test runs a set on this machine.
+is_native() { SNUG_ISA=$1 "$build/snug" devices --device cpu | grep -q "	$1 kernels\$"; }
+
 rm -rf "$work"
 mkdir -p "$work/logs"
 logged "build-$foreign" build_foreign
-logged build-simde build_simde
 
-processor x86_64 Haswell avx512-vpopcntdq
-folder=$work/simde
-! grep -qw avx2 /proc/cpuinfo || model=host
-check conformance
-check kernels avx512 avx512-vpopcntdq
+if ! is_native avx512-vpopcntdq; then
+    logged build-simde build_simde
+    processor x86_64 Haswell avx512-vpopcntdq
+    folder=$work/simde
+    ! is_native avx2 || model=host
+    check conformance
+    check kernels avx512 avx512-vpopcntdq
+fi
 
 processor aarch64 cortex-a53 neon
 check conformance
@@ -152,7 +158,7 @@ check conformance
 check program
 
 processor x86_64 Haswell avx2
-check conformance
+is_native avx2 || check conformance
 check kernels avx2
 check program
 
