@@ -2,6 +2,8 @@
 #include "unit/files.h"
 #include "unit/operations/tables.h"
 
+#include <stdlib.h>
+
 #define MESH(format)                                                                               \
     "ply\nformat " format " 1.0\ncomment c\nelement vertex 2\nproperty short x\n"                  \
     "property short y\nproperty uchar w\nelement face 2\n"                                         \
@@ -52,6 +54,8 @@ void write_sample_files(void) {
     static bool are_there;
     if (are_there) return;
     are_there = true;
+    /* libzip calls mktime. Without a TZ, glibc then allocates under a lock that TSan cannot see. */
+    setenv("TZ", "UTC0", 1);
     for (size_t i = 0; i < SNUG_COUNT_OF(texts); i++) write_text(texts[i][0], texts[i][1]);
     write_vectors("small.fvecs", 4);
     write_vectors("small.ivecs", 4);
