@@ -37,7 +37,7 @@ mpi:
 
 r:
 	scripts/install.sh build fast r
-	R CMD INSTALL --clean r
+	scripts/r_install.sh "$$(Rscript -e 'cat(.libPaths()[1])')"
 
 demo:
 	scripts/install.sh build demo
