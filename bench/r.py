@@ -110,7 +110,8 @@ class Bench:
 
     def haversine(self) -> None:
         self.report.case("Haversine on 16M f32 values, result computed")
-        self.compare(Output().read(self.r.run("haversine.R", self.rounds)), "base", 35)
+        # The first round is slow on a virtual machine whose host takes back its free memory.
+        self.compare(Output().read(self.r.run("haversine.R", 2 * self.rounds)), "base", 35)
 
     def product(self) -> None:
         self.report.case("f32 %*% at 2048")
@@ -127,6 +128,8 @@ class Bench:
         for output in usual, reference:
             seconds = output.timings["snug"].median
             self.report.line("snug", f"{seconds:.3g} s in R {output.about['R']}")
+        is_reference = reference.about["R"].split(" on ")[1].startswith(str(REFERENCE_BLAS))
+        self.report.check("the second R is on the reference BLAS", is_reference)
         # Separate processes differ by this much even with one BLAS.
         self.report.ratio(reference.timings["snug"].over(usual.timings["snug"]), 1.1, at_most=True)
         self.check(reference)
