@@ -36,9 +36,9 @@ on_conda() {
     path=$PATH
     PATH=$prefix/bin:$PATH
     start_in "$folder/r-conda"
-    build_and_check && status=0 || status=1
+    R CMD build "$root/r" && check_tarball
     PATH=$path
-    return "$status"
+    judge_check
 }
 
 for check in "$@"; do

@@ -3,15 +3,18 @@
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 passed=0 failed=0 skipped=0
+export SNUG_WORKLOADS="${SNUG_WORKLOADS:-$root/../shared/data/workloads.R}"
 
-# set_up_compiler FOLDER: R compiles on every CPU and without debugging data. It installs a package
-# once to build it and again to check it, and with ccache only the first compiles.
+# set_up_compiler FOLDER: R compiles with the user's settings, on every CPU and without debugging
+# data. It installs a package to build it and again to check it, and with ccache compiles it once.
 set_up_compiler() {
     export MAKEFLAGS="-j${JOBS:-$(getconf _NPROCESSORS_ONLN)}" CCACHE_NOHASHDIR=1
-    compiler=$(R_MAKEVARS_USER=/dev/null R CMD config CC)
-    if command -v ccache >/dev/null; then compiler="ccache $compiler"; fi
     export R_MAKEVARS_USER="$1/Makevars"
-    printf 'CC = %s\nCFLAGS += -g0\n' "$compiler" >"$R_MAKEVARS_USER"
+    cat >"$R_MAKEVARS_USER" <<EOF
+-include $HOME/.R/Makevars
+CC := $(command -v ccache >/dev/null && echo ccache) \$(CC)
+CFLAGS += -g0
+EOF
 }
 
 # Works in a folder, which it empties first.
@@ -35,16 +38,19 @@ count_tests() {
     failed=$((failed + $1)) skipped=$((skipped + $2)) passed=$((passed + $3))
 }
 
-# Builds the tarball in the current folder and checks it, which runs testthat on the CPU. The
-# package is left installed in snug.Rcheck. Only the checks that need the internet are off.
-build_and_check() {
-    R CMD build "$root/r" || return
+# Checks the tarball in the current folder, which runs testthat on the CPU. Only the checks that
+# need the internet are off.
+check_tarball() {
     # An empty repository stands in for CRAN, where the check looks for cycles of dependencies.
     mkdir -p cran/src/contrib && : >cran/src/contrib/PACKAGES
     echo "options(repos = c(CRAN = 'file://$PWD/cran'))" >Rprofile
     R_PROFILE_USER=$PWD/Rprofile NOT_CRAN=true \
         _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
         _R_CHECK_TESTS_NLINES_=100 R CMD check --as-cran --no-manual snug_*.tar.gz
+}
+
+# Counts the check's tests, and fails unless it ended without an error or a warning.
+judge_check() {
     count_tests snug.Rcheck/tests/testthat.Rout*
     grep '^Status:' snug.Rcheck/00check.log | grep -qv 'ERROR\|WARNING'
 }
