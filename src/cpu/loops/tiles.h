@@ -85,6 +85,7 @@ SNUG_SPECIALISE void tile_loop(recipe how, int64_t tile_rows, int64_t vectors, c
     int64_t done = 0;
     for (; how.unrolls && done + how.period <= count; done += how.period) {
         atomic_signal_fence(memory_order_seq_cst); /* stops the compiler from copying `sums` */
+        __asm__("" : "+r"(row_stride));            /* and from keeping each word's address */
         tile_stretch(how, tile_rows, vectors, rows + done, row_stride,
                      panel + done * vectors * LANES, how.period, sums);
     }

@@ -228,6 +228,17 @@ static snug_status score_tile(snug_scanner *scanner, int64_t first_query, int64_
     return SNUG_OK;
 }
 
+/* The panels are too many for L2, so each tile asks for its share of the next one. */
+static void ask_for_next_panel(const snug_scanner *scanner, int64_t first_query, int64_t from,
+                               int64_t words) {
+    const snug_screen *screen = &scanner->plan->screen;
+    const int64_t next = first_query + screen->product->queries;
+    if (next >= scanner->queries) return;
+    const int64_t end = snug_min(from + words, screen->product->queries * screen->stride);
+    for (int64_t word = from; word < end; word += SNUG_LINE_BYTES / sizeof(int32_t))
+        __builtin_prefetch(scanner->query_words + next * screen->stride + word, 0, 2);
+}
+
 static snug_status meet_panel(snug_scanner *scanner, int64_t first_query, int64_t count) {
     const snug_screen *screen = &scanner->plan->screen;
     const snug_product *product = screen->product;
@@ -235,7 +246,10 @@ static snug_status meet_panel(snug_scanner *scanner, int64_t first_query, int64_
     const snug_panel_terms *terms = &scanner->query_terms[first_query / product->queries];
     _Alignas(SNUG_LINE_BYTES) int32_t sums[SNUG_MAX_TILE_ROWS * SNUG_MAX_TILE_QUERIES];
     uint64_t survivors[SNUG_MAX_TILE_ROWS];
-    for (int64_t top = 0; top < count; top += product->rows) {
+    const int64_t share =
+        snug_divide_up(product->queries * screen->stride * product->rows, snug_max(count, 1));
+    for (int64_t top = 0, asked = 0; top < count; top += product->rows, asked += share) {
+        ask_for_next_panel(scanner, first_query, asked, share);
         product->tile(scanner->row_words + top * screen->stride, screen->stride, panel,
                       screen->words, sums);
         if (product->screen(sums, &scanner->row_terms[top], terms, survivors))
