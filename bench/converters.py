@@ -59,14 +59,21 @@ def in_parallel(function: Callable[..., object], *arrays: Array) -> Callable[[],
 
 
 def streaming_copy(build: Path, source: Array, target: Array) -> tuple[Callable[[], None], str]:
-    """The copy, and the instructions that it uses."""
+    """The copy, with as many streams as are fastest here, and what it uses."""
     library = load_library(build, "bench_copy")
     library.stream_copy_instructions.restype = c_char_p
 
-    def copy(to: Array, share: Array) -> None:
-        library.stream_copy(address(to), address(share), c_size_t(share.nbytes))
+    def copy(streams: int, to: Array, share: Array) -> None:
+        library.stream_copy(address(to), address(share), *map(c_size_t, (share.nbytes, streams)))
 
-    return in_parallel(copy, target, source), library.stream_copy_instructions().decode()
+    copies = {each: in_parallel(partial(copy, each), target, source) for each in (1, 2, 4)}
+
+    def trial(streams: int) -> int:
+        copies[streams]()
+        return source.nbytes
+
+    best = fastest(list(copies), trial)
+    return copies[best], f"{library.stream_copy_instructions().decode()}, {best} at a time"
 
 
 class SnugConverter:

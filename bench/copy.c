@@ -5,12 +5,10 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-/* Streaming stores skip the read of each target line, and several streams at once keep more cache
- * misses in flight than one does. */
-__attribute__((target("avx"))) static void copy_256(__m256i *to, const __m256i *from,
-                                                    size_t count) {
-    enum { STREAMS = 4 };
-    const size_t length = count / STREAMS;
+/* Streaming stores skip the read of each target line. */
+__attribute__((target("avx"))) static void copy_256(__m256i *to, const __m256i *from, size_t count,
+                                                    size_t streams) {
+    const size_t length = count / streams;
     for (size_t i = 0; i < length; i += 2) {
         for (size_t line = i; line < count; line += length) {
             _mm256_stream_si256(&to[line], from[line]);
@@ -21,13 +19,14 @@ __attribute__((target("avx"))) static void copy_256(__m256i *to, const __m256i *
 }
 #endif
 
-void stream_copy(void *to, const void *from, size_t bytes) {
+void stream_copy(void *to, const void *from, size_t bytes, size_t streams) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx")) {
-        copy_256(to, from, bytes / sizeof(__m256i));
+        copy_256(to, from, bytes / sizeof(__m256i), streams);
         return;
     }
 #endif
+    (void)streams;
     memcpy(to, from, bytes);
 }
 

@@ -35,10 +35,13 @@ static double read_portable(void *memory) {
 }
 
 /* Counts the bytes read and those written. */
-static double copy_half(void *memory) {
-    stream_copy((char *)memory + BYTES_PER_THREAD / 2, memory, BYTES_PER_THREAD / 2);
+static double copy_half(void *memory, size_t streams) {
+    stream_copy((char *)memory + BYTES_PER_THREAD / 2, memory, BYTES_PER_THREAD / 2, streams);
     return BYTES_PER_THREAD;
 }
+
+static double copy_in_one_stream(void *memory) { return copy_half(memory, 1); }
+static double copy_in_four_streams(void *memory) { return copy_half(memory, 4); }
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -197,8 +200,9 @@ int main(int argc, char **argv) {
         printf("%s\t%.4g\t%s\n", measured, best_rate(task, (int)threads, memory),
                task->instructions);
     }
-    const probe copy = {.run = copy_half};
-    printf("copy\t%.4g\t%s\n", best_rate(&copy, (int)threads, memory), stream_copy_instructions());
+    const double one = best_rate(&(probe){.run = copy_in_one_stream}, (int)threads, memory);
+    const double four = best_rate(&(probe){.run = copy_in_four_streams}, (int)threads, memory);
+    printf("copy\t%.4g\t%s\n", one > four ? one : four, stream_copy_instructions());
     free(memory);
     return 0;
 }
