@@ -184,12 +184,9 @@ static void encode_q8_0(const snug_type_info *type, const float *restrict values
         prefetch_block_ahead(values);
 #pragma GCC unroll 8
         for (int i = 0; i < BLOCK; i += LANES) {
-            /* Adding just under a half, then truncating, rounds ties away from zero. */
-            const floats scaled = load_floats(values + i) * scales.inverse[b];
-            const words magnitude =
-                truncate_to((floats)magnitudes_of(scaled) + 0x1.FFFFFEp-2f, 127);
-            const words negative = (words)scaled >> 31;
-            store_bytes(out[b].qs + i, ((magnitude ^ negative) - negative) & 0xFF);
+            /* Setting the last bit moves a tie away from zero, and no other value past one. */
+            const words scaled = (words)(load_floats(values + i) * scales.inverse[b]) | 1;
+            store_bytes(out[b].qs + i, (words)((floats)scaled + ROUNDER) & 0xFF);
         }
     }
 }

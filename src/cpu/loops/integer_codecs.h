@@ -5,13 +5,26 @@ static const float ROUNDER = 0x1.8p23f;
 
 /* ---- Between dense codes and one code a byte ---- */
 
+/* Gives each of two codes of 4 bits, or four narrower ones, a byte. */
+SNUG_SPECIALISE uint32_t move_apart(int bits, uint32_t codes) {
+    if (bits < 4) codes |= codes << 2 * (8 - bits);
+    codes |= codes << (8 - bits);
+    return codes & 0x01010101u * ((1u << bits) - 1);
+}
+
+/* Stores several bytes as one integer, which GCC vectorises where it would not single bytes. */
 SNUG_SPECIALISE void unpack_whole(int bits, const uint8_t *restrict codes, int64_t count,
                                   uint8_t *restrict bytes) {
-    const int per_byte = 8 / bits;
-    for (int64_t byte = 0; byte < count / per_byte; byte++)
-#pragma GCC unroll 8
-        for (int i = 0; i < per_byte; i++)
-            bytes[byte * per_byte + i] = (uint8_t)(codes[byte] >> i * bits & ((1 << bits) - 1));
+    for (int64_t byte = 0; byte < count * bits / 8; byte++) {
+        const uint32_t first = move_apart(bits, bits == 1 ? codes[byte] & 15 : codes[byte]);
+        const uint32_t second = move_apart(bits, codes[byte] >> 4);
+        const uint16_t pair = (uint16_t)first;
+        if (bits == 4)
+            memcpy(bytes + 2 * byte, &pair, sizeof pair);
+        else
+            memcpy(bytes + 8 / bits * byte, &first, sizeof first);
+        if (bits == 1) memcpy(bytes + 8 * byte + 4, &second, sizeof second);
+    }
 }
 
 /* Eight codes of any width are whole bytes. */
