@@ -207,6 +207,17 @@ static void blocks_times_a_few_vectors(void) {
     check_product(&others_turned, &turned);
 }
 
+/* Several rows this long are read side by side. */
+static void long_rows_times_a_vector(void) {
+    static const snug_type types[] = {SNUG_F16, SNUG_BF16, SNUG_I16, SNUG_F32};
+    const int64_t depth = random_in(512, 600);
+    const sample stored =
+        dense_sample(types[trial() % COUNT_OF(types)], SHAPE(random_in(1, 11), depth));
+    tame(&stored);
+    const sample vector = matrix_of(SNUG_F32, depth, 1);
+    check_product(&stored, &vector);
+}
+
 /* Pairs that f16, bf16 or i8 holds exactly, for tensor cores, and some that none of them does. */
 static void squarish_products_of_narrow_types(void) {
     static const snug_type pairs[][2] = {
@@ -329,6 +340,23 @@ static void extreme_bytes_over_a_long_depth_are_exact(void) {
                                      &(snug_matmul_options){.run = test_run()});
     const sample expected = inspect(filled(SNUG_I64, x * y * depth, side, side));
     check_values(result, values_of(&expected));
+}
+
+/* Products on both sides of the largest whose sums a kernel can keep in 16 bits. */
+static void extreme_narrow_integers_are_exact(void) {
+    static const struct {
+        snug_type type;
+        exact value;
+    } pairs[][2] = {{{SNUG_UINT(6), 63}, {SNUG_U1, 1}}, {{SNUG_UINT(7), 127}, {SNUG_U1, 1}},
+                    {{SNUG_I4, 7}, {SNUG_INT(3), -4}},  {{SNUG_I4, 7}, {SNUG_I4, -8}},
+                    {{SNUG_U1, 1}, {SNUG_INT(7), -64}}, {{SNUG_U4, 15}, {SNUG_UINT(3), 7}}};
+    const int64_t depth = 2100, side = 25, which = trial() % COUNT_OF(pairs);
+    const exact x = pairs[which][0].value, y = pairs[which][1].value;
+    const snug_tensor *a = filled(pairs[which][0].type, x, side, depth);
+    const snug_tensor *b = filled(pairs[which][1].type, y, depth, side);
+    const sample expected = inspect(filled(SNUG_I64, x * y * depth, side, side));
+    check_values(MAKE(snug_matmul, a, b, &(snug_matmul_options){.run = test_run()}),
+                 values_of(&expected));
 }
 
 static const snug_tensor *i64_pair(exact first, exact second) {
@@ -472,6 +500,7 @@ const test_case matmul_cases[] = {
     CASE(packed_matrices_on_either_side, 22),
     CASE(large_products, 12),
     CASE(blocks_times_a_few_vectors, 20),
+    CASE(long_rows_times_a_vector, 12),
     CASE(squarish_products_of_narrow_types, 26),
     CASE(a_matrix_times_its_transpose_is_symmetric, 60),
     CASE(the_same_codes_under_another_mapping_are_another_matrix, 20),
@@ -480,6 +509,7 @@ const test_case matmul_cases[] = {
     CASE(many_tiny_matrices, 2),
     CASE(nan_and_infinity_reach_their_own_sums_alone, 60),
     CASE(extreme_bytes_over_a_long_depth_are_exact, 10),
+    CASE(extreme_narrow_integers_are_exact, 6),
     CASE(only_the_final_sum_must_fit_i64, 1),
     CASE(alpha_and_beta_into_any_target, 100),
     CASE(alpha_and_beta_into_the_type_of_the_operands, 10),

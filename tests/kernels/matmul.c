@@ -4,7 +4,7 @@
 enum { MOST = 70, MOST_LINE = 1024 };
 
 static void f64_tiles_match_plain_arithmetic(void) {
-    const int64_t rows = tested.matmul.f64_rows, columns = tested.matmul.f64_columns;
+    const int64_t rows = tested.matmul.f64.rows, columns = tested.matmul.f64.columns;
     const int64_t steps = random_in(1, MOST);
     _Alignas(SNUG_LINE_BYTES) double left[SNUG_MAX_TILE_ROWS][MOST];
     _Alignas(SNUG_LINE_BYTES) double panel[MOST * SNUG_MAX_TILE_QUERIES];
@@ -14,7 +14,7 @@ static void f64_tiles_match_plain_arithmetic(void) {
         for (int64_t r = 0; r < rows; r++) left[r][k] = small_integer();
         for (int64_t c = 0; c < columns; c++) panel[k * columns + c] = small_integer();
     }
-    tested.matmul.f64_tile((int32_t *)left, (int64_t)2 * MOST, (int32_t *)panel, steps,
+    tested.matmul.f64.tile((int32_t *)left, (int64_t)2 * MOST, (int32_t *)panel, steps,
                            (int32_t *)tile);
     for (int twice = 0; twice < 2; twice++) tested.matmul.add_f64(tile, rows, columns, sums, MOST);
     for (int64_t r = 0; r < rows; r++)
@@ -23,6 +23,32 @@ static void f64_tiles_match_plain_arithmetic(void) {
             for (int64_t k = 0; k < steps && c < columns; k++)
                 wanted += 2 * left[r][k] * panel[k * columns + c];
             CHECK(sums[r][c] == wanted);
+        }
+}
+
+/* The first trial fills both 16-bit halves of every sum. */
+static void short_tiles_match_plain_arithmetic(void) {
+    enum { STEPS = 256, LARGEST = 7, LEAST = -9 };
+    const snug_tiler tiler = tested.matmul.shorts;
+    if (!tiler.tile) return;
+    const int64_t steps = trial() ? random_in(1, STEPS) : STEPS;
+    _Alignas(SNUG_LINE_BYTES) uint8_t rows[SNUG_MAX_TILE_ROWS][STEPS][4];
+    _Alignas(SNUG_LINE_BYTES) int8_t panel[STEPS * SNUG_MAX_TILE_QUERIES][4];
+    _Alignas(SNUG_LINE_BYTES) int32_t tile[SNUG_MAX_TILE_ROWS * SNUG_MAX_TILE_QUERIES];
+    for (int64_t k = 0; k < 4 * steps; k++) {
+        for (int r = 0; r < tiler.rows; r++)
+            rows[r][k / 4][k % 4] = (uint8_t)(trial() ? random_in(0, LARGEST) : LARGEST);
+        for (int c = 0; c < tiler.columns; c++)
+            panel[k / 4 * tiler.columns + c][k % 4] =
+                (int8_t)(trial() ? random_in(LEAST, -LEAST) : LEAST);
+    }
+    tiler.tile((int32_t *)rows, STEPS, (int32_t *)panel, steps, tile);
+    for (int r = 0; r < tiler.rows; r++)
+        for (int c = 0; c < tiler.columns; c++) {
+            int32_t wanted = 0;
+            for (int64_t k = 0; k < 4 * steps; k++)
+                wanted += rows[r][k / 4][k % 4] * panel[k / 4 * tiler.columns + c][k % 4];
+            CHECK(tile[r * tiler.columns + c] == wanted);
         }
 }
 
@@ -83,6 +109,23 @@ static void check_line(const snug_line_kernels *kernels, const snug_line *line,
     for (int64_t i = 0; i < MOST_LINE; i++) CHECK(sums[i] == (i < line->count ? 4 * values[i] : 0));
 }
 
+static void check_four_lines(const snug_type_row *type) {
+    float values[4][MOST_LINE], vector[MOST_LINE] = {0};
+    const uint8_t *codes[4];
+    int64_t count = MOST_LINE;
+    for (int i = 0; i < 4; i++) {
+        const snug_line line = random_line(type, values[i]);
+        codes[i] = line.codes;
+        count = snug_min(count, line.count);
+    }
+    for (int64_t place = 0; place < count; vector[place++] = 0) {
+        double totals[4];
+        vector[place] = 1;
+        tested.matmul.lines[type->codec].dot_four(codes, count, vector, totals);
+        for (int i = 0; i < 4; i++) CHECK(totals[i] == values[i][place]);
+    }
+}
+
 static void check_look_up(void) {
     const int bits = 1 << trial() % 3;
     const int64_t count = 32 * random_in(1, MOST_LINE / 32);
@@ -104,13 +147,12 @@ static void lines_match_their_decoded_values(void) {
         note("%s", type->info.name);
         const snug_line line = random_line(type, values);
         check_line(kernels, &line, values);
+        if (kernels->dot_four) check_four_lines(type);
     }
 }
 
 const test_case matmul_kernel_cases[] = {
-    CASE(f64_tiles_match_plain_arithmetic, 10),
-    CASE(integer_tiles_are_added_exactly, 4),
-    CASE(transposes_move_every_element, 20),
-    CASE(lines_match_their_decoded_values, 6),
-    {NULL, NULL, 0},
+    CASE(f64_tiles_match_plain_arithmetic, 10), CASE(short_tiles_match_plain_arithmetic, 10),
+    CASE(integer_tiles_are_added_exactly, 4),   CASE(transposes_move_every_element, 20),
+    CASE(lines_match_their_decoded_values, 6),  {NULL, NULL, 0},
 };

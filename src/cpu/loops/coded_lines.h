@@ -100,7 +100,8 @@ static void look_up_codes(int bits, const uint8_t *codes, int64_t count, const f
 }
 
 #define FILL_LINE_KERNELS(CODEC, ...)                                                              \
-    kernels->lines[SNUG_CODEC_##CODEC] = (snug_line_kernels){dot_##CODEC, add_multiple_##CODEC};
+    kernels->lines[SNUG_CODEC_##CODEC] =                                                           \
+        (snug_line_kernels){dot_##CODEC, add_multiple_##CODEC, NULL};
 
 static void fill_coded_lines(snug_matmul_kernels *kernels) {
     VECTOR_CODECS(FILL_LINE_KERNELS)

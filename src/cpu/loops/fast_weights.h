@@ -68,6 +68,11 @@ static inline words doubled_e2m1(words nibbles) {
     return look_up_bytes(codes, nibbles);
 }
 
+/* 2^(e - 128). For e < 2 it is subnormal, and the second term is the larger. */
+static inline floats halved_e8m0(words e) {
+    return (floats)greatest_words(shift_left(e - 1, 23), shift_left(e + 1, 21));
+}
+
 SNUG_SPECIALISE void set_scale_and_offset(words halves, weight_group *group) {
     group->scales[0] = widen_halves(halves);
     group->offset = widen_halves(shift_right(halves, 16));
@@ -110,9 +115,7 @@ SNUG_SPECIALISE void read_q5_1(const uint8_t *block, int64_t step, weight_group 
 }
 
 SNUG_SPECIALISE void read_mxfp4(const uint8_t *block, int64_t step, weight_group *group) {
-    /* 2^(e - 128). For e < 2 it is subnormal, and the second term is the larger. */
-    const words e = load_field(block, step, 0) & 255;
-    group->scales[0] = (floats)greatest_words(shift_left(e - 1, 23), shift_left(e + 1, 21));
+    group->scales[0] = halved_e8m0(load_field(block, step, 0) & 255);
     load_nibbles(block + 1, step, group->codes, group->codes + 4);
 #pragma GCC unroll 8
     for (int i = 0; i < GROUP_WORDS; i++) group->codes[i] = doubled_e2m1(group->codes[i]);

@@ -124,9 +124,7 @@ static void fill_missing(const uint8_t *restrict codes, int64_t count, uint8_t m
 }
 
 static void fill_panels(snug_matmul_kernels *kernels) {
-    kernels->f64_rows = F64_TILE_ROWS;
-    kernels->f64_columns = F64_TILE_VECTORS * LANES / 2;
-    kernels->f64_tile = f64_tile;
+    kernels->f64 = (snug_tiler){F64_TILE_ROWS, F64_TILE_VECTORS * LANES / 2, f64_tile};
     kernels->add_f32 = add_f32;
     kernels->add_f64 = add_f64;
     kernels->add_i32_to_f64 = add_i32_to_f64;

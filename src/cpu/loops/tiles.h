@@ -21,6 +21,7 @@ typedef struct {
     product_step stream_step;
     bool raises_queries; /* the steps add 128 to a query's bytes, and the loops make up for it */
     bool wide;           /* a step takes two words of a row, and pairs of lanes */
+    bool in_fours;       /* steps go four at a time: in a small tile, counting them shows */
 } recipe;
 
 /* A row's word is repeated across a vector of queries, so rows need no rearranging. */
@@ -63,7 +64,14 @@ SNUG_SPECIALISE void tile_stretch(recipe how, int64_t tile_rows, int64_t vectors
             tile_step(how, tile_rows, vectors, rows + word, row_stride,
                       panel + word * vectors * LANES, partial);
     }
-    for (int64_t word = 1; word < count && !how.unrolls; word++)
+    int64_t word = how.unrolls ? count : 1;
+    for (; how.in_fours && word + 4 <= count; word += 4) {
+        SNUG_UNROLL_TILE
+        for (int64_t i = 0; i < 4; i++)
+            tile_step(how, tile_rows, vectors, rows + (word << how.wide) + (i << how.wide),
+                      row_stride, panel + (word + i) * vectors * LANES, partial);
+    }
+    for (; word < count; word++)
         tile_step(how, tile_rows, vectors, rows + (word << how.wide), row_stride,
                   panel + word * vectors * LANES, partial);
     SNUG_UNROLL_TILE

@@ -18,6 +18,9 @@ typedef struct {
     bool (*dot)(const snug_line *line, const void *vector, double *total);
     /* sums += *factor * line */
     void (*add_multiple)(const snug_line *line, const void *factor, void *sums);
+    /* Optional: sets the dot product of each of four lines of `count` codes, read side by side. */
+    void (*dot_four)(const uint8_t *const *lines, int64_t count, const float *vector,
+                     double *totals);
 } snug_line_kernels;
 
 /* Adds a dense tile, whose rows are whole vectors, to sums whose rows are `stride` apart. */
@@ -28,11 +31,18 @@ typedef void (*snug_tile_adder)(const void *tile, int64_t rows, int64_t columns,
 typedef void (*snug_transposer)(const void *from, int64_t from_stride, int64_t rows,
                                 int64_t columns, void *to, int64_t to_stride);
 
+/* A register tile and its shape, as in a snug_product. */
 typedef struct {
-    /* As a snug_product's tile, for `steps` f64 values that take two words each. */
-    int f64_rows, f64_columns;
-    void (*f64_tile)(const int32_t *rows, int64_t row_stride, const int32_t *panel, int64_t steps,
-                     int32_t *sums);
+    int rows, columns;
+    void (*tile)(const int32_t *rows, int64_t row_stride, const int32_t *panel, int64_t steps,
+                 int32_t *sums);
+} snug_tiler;
+
+typedef struct {
+    snug_tiler f64; /* each value takes two words */
+    /* Optional: u8 rows times i8 panels, where any half of a sum's products total within 16 bits.
+     */
+    snug_tiler shorts;
     snug_tile_adder add_f32, add_f64, add_i32_to_f64;
     snug_transposer transpose_32, transpose_64;
     /* Word i takes element i of each of 4 lines of bytes, or of 2 lines of byte pairs. */

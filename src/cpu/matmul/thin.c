@@ -175,6 +175,21 @@ SNUG_SPECIALISE void take_turn(const pass *at, const reading *how, int64_t numbe
     if (done < end) decode_and_take(at, how, number, done, end);
 }
 
+/* Every `run`-th line from the first. The last line of all fills any spare places, so that each
+ * is summed alike wherever a box ends. */
+static void dot_four_lines(const pass *at, const reading *how, int64_t first, int64_t run) {
+    const int64_t count = how->lines.count, length = how->lines.length, whole = length & -32;
+    const uint8_t *codes[4];
+    double totals[4];
+    for (int64_t i = 0; i < 4; i++)
+        codes[i] = codes_at(how, snug_min(first + i * run, count - 1), 0);
+    how->direct->dot_four(codes, whole, (const float *)at->vectors, totals);
+    for (int64_t i = 0, number = first; number < count; i++, number += run) {
+        at->sums[number] += totals[i];
+        decode_and_take(at, how, number, whole, length);
+    }
+}
+
 static void take_lines(const pass *at, snug_lines lines) {
     const reading how = plan_reading(at, lines);
     if (how.streams == 1) {
@@ -182,6 +197,10 @@ static void take_lines(const pass *at, snug_lines lines) {
         return;
     }
     const int64_t run = snug_divide_up(lines.count, how.streams);
+    if (at->how.dots && how.direct && how.direct->dot_four) {
+        for (int64_t first = 0; first < run; first++) dot_four_lines(at, &how, first, run);
+        return;
+    }
     for (int64_t first = 0; first < run; first++)
         for (int64_t done = 0; done < lines.length; done += how.turn)
             for (int64_t number = first; number < lines.count; number += run)

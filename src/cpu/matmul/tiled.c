@@ -5,19 +5,20 @@
 #include "core/error.h"
 #include "cpu/cpu.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
     STRETCH_UNITS = 256,
     STRIPE_ROWS = 48, /* packed at once, in whole tiles, if rows are what lies densely */
     MOST_ROWS = 1056,
+    /* With fewer columns, packing the rows again costs more than reading panels from L3. */
+    LEAST_PANEL_BYTES = 512 << 10,
     LEAST_PART_STEPS = 4096
 };
 
 typedef struct {
-    int64_t rows, columns; /* of a tile */
-    void (*tile)(const int32_t *rows, int64_t row_stride, const int32_t *panel, int64_t units,
-                 int32_t *sums);
+    snug_tiler tiler;
     snug_tile_adder add;
     snug_type sum_type;
     snug_form left, right;
@@ -31,16 +32,21 @@ static bool fits_a_byte(const snug_tensor *tensor) {
 static tiling byte_tiling(const snug_plan *plan) {
     const snug_type_info *left = &plan->left.lines->type->info;
     const snug_type_info *right = &plan->right.lines->type->info;
+    const snug_matmul_kernels *own = &plan->kernels->matmul;
+    tiling how = {.tiler = own->shorts,
+                  .add = own->add_i32_to_f64,
+                  .sum_type = SNUG_F64,
+                  .left = {.type = SNUG_U8, .added = (int)-left->lowest},
+                  .right = {.type = SNUG_U8, .added = right->highest > INT8_MAX ? INT8_MIN : 0}};
+    const double span = left->highest - left->lowest;
+    const double largest_product = span * fmax(right->highest, -right->lowest);
+    if (how.tiler.tile && 2 * STRETCH_UNITS * largest_product <= INT16_MAX) return how;
     const snug_product *product =
-        &plan->kernels
-             ->products[left->highest - left->lowest < 16 ? SNUG_NIBBLE_DOT : SNUG_BYTE_DOT];
-    return (tiling){product->rows,
-                    product->queries,
-                    product->tile,
-                    plan->kernels->matmul.add_i32_to_f64,
-                    SNUG_F64,
-                    {SNUG_U8, (int)-left->lowest, product->spread_row},
-                    {SNUG_U8, right->highest > INT8_MAX ? INT8_MIN : 0, product->spread_query}};
+        &plan->kernels->products[span < 16 ? SNUG_NIBBLE_DOT : SNUG_BYTE_DOT];
+    how.left.spread = product->spread_row;
+    how.right.spread = product->spread_query;
+    how.tiler = (snug_tiler){product->rows, product->queries, product->tile};
+    return how;
 }
 
 static tiling tiling_for(const snug_plan *plan) {
@@ -49,9 +55,8 @@ static tiling tiling_for(const snug_plan *plan) {
     const snug_product *f32 = &plan->kernels->products[SNUG_FLOAT_DOT];
     const snug_form form = {.type = plan->real_type};
     if (plan->real_type == SNUG_F32)
-        return (tiling){f32->rows, f32->queries, f32->tile, own->add_f32, SNUG_F32, form, form};
-    return (tiling){own->f64_rows, own->f64_columns, own->f64_tile, own->add_f64, SNUG_F64, form,
-                    form};
+        return (tiling){{f32->rows, f32->queries, f32->tile}, own->add_f32, SNUG_F32, form, form};
+    return (tiling){own->f64, own->add_f64, SNUG_F64, form, form};
 }
 
 /* Undoing a shift of one operand needs the sums of the other's rows. They come from a further row
@@ -70,11 +75,11 @@ static arrangement arrange(const snug_plan *plan, const tiling *how, int64_t row
     const int64_t depth = snug_divide_up(plan->left.depth, snug_steps_in_unit(how->left));
     const int64_t bytes = snug_unit_bytes(how->left);
     arrangement room = {.units = snug_min(depth, STRETCH_UNITS),
-                        .stripe_rows = snug_round_up(STRIPE_ROWS, how->rows)};
+                        .stripe_rows = snug_round_up(STRIPE_ROWS, how->tiler.rows)};
     /* Rows a power of two apart would crowd into a few sets of the cache. */
     room.row_stride = room.units + (room.units == STRETCH_UNITS ? SNUG_LINE_BYTES / bytes : 0);
-    if (plan->left.across) room.stripe_rows = snug_round_up(rows + 1, how->rows);
-    const int64_t panel_units = snug_round_up(columns + 1, how->columns) * room.units;
+    if (plan->left.across) room.stripe_rows = snug_round_up(rows + 1, how->tiler.rows);
+    const int64_t panel_units = snug_round_up(columns + 1, how->tiler.columns) * room.units;
     room.stripe_at = snug_round_up(panel_units * bytes, SNUG_LINE_BYTES);
     room.spare_at =
         room.stripe_at + snug_round_up(room.stripe_rows * room.row_stride * bytes, SNUG_LINE_BYTES);
@@ -85,8 +90,8 @@ static arrangement arrange(const snug_plan *plan, const tiling *how, int64_t row
 
 static snug_room room_for(const snug_plan *plan, int64_t rows, int64_t columns) {
     const tiling how = tiling_for(plan);
-    const int64_t stride = snug_round_up(with_ones(columns, how.right), how.columns);
-    return (snug_room){snug_round_up(with_ones(rows, how.left), how.rows) * stride, stride, 1,
+    const int64_t stride = snug_round_up(with_ones(columns, how.right), how.tiler.columns);
+    return (snug_room){snug_round_up(with_ones(rows, how.left), how.tiler.rows) * stride, stride, 1,
                        arrange(plan, &how, rows, columns).bytes};
 }
 
@@ -106,7 +111,7 @@ static void fill_with_ones(const stretch *at, int32_t *words, int64_t stride) {
 }
 
 static void pack_right(const stretch *at) {
-    const int64_t columns = at->right.rows.count, width = at->how.columns;
+    const int64_t columns = at->right.rows.count, width = at->how.tiler.columns;
     int32_t *panels = (int32_t *)at->box->scratch;
     snug_pack_panels(at->right, at->how.right, width, panels, at->box->scratch + at->room.spare_at);
     if (at->how.right.added)
@@ -130,12 +135,12 @@ static void multiply_rows(const stretch *at, int64_t row, const int32_t *rows) {
     const int64_t unit_words = snug_unit_bytes(how->left) / 4;
     const int64_t sum_bytes = how->sum_type == SNUG_F32 ? 4 : 8;
     int64_t columns = with_ones(at->right.rows.count, how->right);
-    if (box->lower_half && !how->right.added) columns = snug_min(columns, row + how->rows);
+    if (box->lower_half && !how->right.added) columns = snug_min(columns, row + how->tiler.rows);
     _Alignas(SNUG_LINE_BYTES) int32_t tile[SNUG_MAX_TILE_ROWS * SNUG_MAX_TILE_QUERIES];
-    for (int64_t column = 0; column < columns; column += how->columns) {
+    for (int64_t column = 0; column < columns; column += how->tiler.columns) {
         const int32_t *panel = (const int32_t *)box->scratch + column * at->units * unit_words;
-        how->tile(rows, at->room.row_stride * unit_words, panel, at->units, tile);
-        how->add(tile, how->rows, how->columns,
+        how->tiler.tile(rows, at->room.row_stride * unit_words, panel, at->units, tile);
+        how->add(tile, how->tiler.rows, how->tiler.columns,
                  (uint8_t *)box->sums + (row * box->row_stride + column) * sum_bytes,
                  box->row_stride);
     }
@@ -145,7 +150,7 @@ static void multiply_stretch(const stretch *at) {
     const int64_t rows = with_ones(at->left.rows.count, at->how.left);
     const int64_t row_words = at->room.row_stride * snug_unit_bytes(at->how.left) / 4;
     int32_t *stripe = (int32_t *)(at->box->scratch + at->room.stripe_at);
-    for (int64_t row = 0; row < rows; row += at->how.rows) {
+    for (int64_t row = 0; row < rows; row += at->how.tiler.rows) {
         const int64_t place = row % at->room.stripe_rows;
         if (place == 0) pack_left(at, row, stripe);
         if (row == 0) pack_right(at); /* second, so that a long stripe does not evict it */
@@ -183,10 +188,11 @@ static snug_status sum_box(const snug_box *box) {
 
 snug_method snug_tiled_method(const snug_plan *plan) {
     const tiling how = tiling_for(plan);
-    const int64_t columns = snug_cpu_l2_bytes() * 3 / 5 / STRETCH_UNITS / snug_unit_bytes(how.left);
+    const int64_t panel_bytes = snug_max(snug_cpu_l2_bytes() * 3 / 5, LEAST_PANEL_BYTES);
+    const int64_t columns = panel_bytes / STRETCH_UNITS / snug_unit_bytes(how.left);
     return (snug_method){.sum_type = how.sum_type,
                          .most_rows = MOST_ROWS,
-                         .most_columns = snug_max(columns, 1),
+                         .most_columns = columns,
                          .least_steps = LEAST_PART_STEPS,
                          .room = room_for,
                          .sum = sum_box};

@@ -11,13 +11,16 @@ SNUG_TARGET_BEGIN(SNUG_AVX2)
 #include "cpu/loops/all.h"
 #include "cpu/loops/vector_codecs.h"
 
+#include "cpu/x86/avx2_e2m1.h"
+
 /* ---- Floats ---- */
 
 static inline words float_min_step(words sums, words row, words query) {
     return (words)((floats)sums + _mm256_min_ps((floats)row, (floats)query));
 }
 
-SNUG_DEFINE_PRODUCT(float_dot, 6, 2, NULL, NULL, .packing = SNUG_FLOATS, .step = float_dot_step);
+SNUG_DEFINE_PRODUCT(float_dot, 6, 2, NULL, NULL, .packing = SNUG_FLOATS, .step = float_dot_step,
+                    .in_fours = true);
 SNUG_DEFINE_PRODUCT(float_min, 6, 2, NULL, NULL, .packing = SNUG_FLOATS, .step = float_min_step);
 
 /* ---- Bytes. The byte multiply saturates, so full bytes are multiplied as 16-bit pairs. ---- */
@@ -42,12 +45,6 @@ static inline words byte_dot_step(words sums, words row, words query) {
     return sums + multiply_shorts(even_bytes(row), even) + multiply_shorts(odd_bytes(row), odd);
 }
 
-/* Sums in 16 bits: at most 2 * 15 * 128 a step. */
-static inline words nibble_dot_step(words sums, words row, words query) {
-    return in_order(
-        (words)_mm256_add_epi16((__m256i)sums, _mm256_maddubs_epi16((__m256i)row, (__m256i)query)));
-}
-
 /* Sums in 16 bits: at most 2 * 255 a step. */
 static inline words byte_min_step(words sums, words row, words query) {
     const words least = (words)_mm256_min_epu8((__m256i)row, (__m256i)query);
@@ -56,7 +53,8 @@ static inline words byte_min_step(words sums, words row, words query) {
 
 SNUG_DEFINE_PRODUCT(byte_dot, 6, 2, spread_unsigned, spread_signed, .packing = SNUG_BYTES,
                     .step = short_dot_step, .stream_step = byte_dot_step);
-SNUG_DEFINE_PRODUCT(nibble_dot, 5, 2, NULL, NULL, .packing = SNUG_BYTES, .step = nibble_dot_step,
+/* Sums in 16 bits: at most 2 * 15 * 128 a step. */
+SNUG_DEFINE_PRODUCT(nibble_dot, 5, 2, NULL, NULL, .packing = SNUG_BYTES, .step = add_short_products,
                     .widen = widen_shorts, .period = 8, .unrolls = true);
 SNUG_DEFINE_PRODUCT(byte_min, 5, 2, NULL, NULL, .packing = SNUG_BYTES, .step = byte_min_step,
                     .widen = widen_shorts, .period = 64);
@@ -98,6 +96,7 @@ bool snug_fill_avx2(snug_kernels *kernels) {
         return false;
     fill_loops(kernels);
     fill_vector_codecs(kernels);
+    kernels->codecs[SNUG_CODEC_E2M1].encode_f32 = encode_e2m1_in_bytes;
     kernels->copy_past_cache = copy_past_cache;
     kernels->fence_stores = fence_stores;
     kernels->products[SNUG_FLOAT_DOT] = float_dot;

@@ -19,16 +19,22 @@ static inline uint64_t lanes_not_above(floats a, floats b) {
     return (uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
 }
 
+static inline words multiply_shorts(__m256i a, __m256i b) { return (words)_mm256_madd_epi16(a, b); }
+
+static inline words widen_shorts(words shorts) {
+    return multiply_shorts((__m256i)shorts, _mm256_set1_epi16(1));
+}
+
 /* Stops the compiler from regrouping a chain of additions, which would spill its terms. */
 static inline words in_order(words sums) {
     __asm__("" : "+x"(sums));
     return sums;
 }
 
-static inline words multiply_shorts(__m256i a, __m256i b) { return (words)_mm256_madd_epi16(a, b); }
-
-static inline words widen_shorts(words shorts) {
-    return multiply_shorts((__m256i)shorts, _mm256_set1_epi16(1));
+/* Unsigned bytes times signed ones, with two 16-bit sums in each lane. */
+static inline words add_short_products(words sums, words a, words b) {
+    const __m256i pairs = _mm256_maddubs_epi16((__m256i)a, (__m256i)b);
+    return in_order((words)_mm256_add_epi16((__m256i)sums, pairs));
 }
 
 static inline __m256i add_byte_pairs(words bytes) {
@@ -79,18 +85,11 @@ static inline void store_bytes(uint8_t *bytes, words codes) {
     _mm_storeu_si64(bytes, _mm_packus_epi16(shorts, shorts));
 }
 
-/* Packing works within each half of a register, and the permutations undo that. */
-SNUG_SPECIALISE void store_four(int bits, uint8_t *bytes, const words *codes) {
-    const __m256i first = _mm256_packus_epi32((__m256i)codes[0], (__m256i)codes[1]);
-    const __m256i second = _mm256_packus_epi32((__m256i)codes[2], (__m256i)codes[3]);
-    if (bits == 16) {
-        store_words(bytes, (words)_mm256_permute4x64_epi64(first, 0xD8));
-        store_words(bytes + sizeof(words), (words)_mm256_permute4x64_epi64(second, 0xD8));
-        return;
-    }
+/* Stores the bytes that packing four vectors gave. Packing works within each half of a register,
+ * and the permutations undo that. */
+SNUG_SPECIALISE void store_packed(int bits, uint8_t *bytes, __m256i packed) {
     const words order = lane_numbers() % 2 * 4 + lane_numbers() / 2;
-    __m256i packed =
-        _mm256_permutevar8x32_epi32(_mm256_packus_epi16(first, second), (__m256i)order);
+    packed = _mm256_permutevar8x32_epi32(packed, (__m256i)order);
     if (bits == 1)
         packed = (__m256i)repeat_word(_mm256_movemask_epi8(_mm256_slli_epi16(packed, 7)));
 #pragma GCC unroll 2
@@ -99,6 +98,17 @@ SNUG_SPECIALISE void store_four(int bits, uint8_t *bytes, const words *codes) {
         packed = _mm256_permute4x64_epi64(_mm256_packus_epi16(packed, packed), 0xD8);
     }
     memcpy(bytes, &packed, sizeof packed * bits / 8);
+}
+
+SNUG_SPECIALISE void store_four(int bits, uint8_t *bytes, const words *codes) {
+    const __m256i first = _mm256_packus_epi32((__m256i)codes[0], (__m256i)codes[1]);
+    const __m256i second = _mm256_packus_epi32((__m256i)codes[2], (__m256i)codes[3]);
+    if (bits == 16) {
+        store_words(bytes, (words)_mm256_permute4x64_epi64(first, 0xD8));
+        store_words(bytes + sizeof(words), (words)_mm256_permute4x64_epi64(second, 0xD8));
+    } else {
+        store_packed(bits, bytes, _mm256_packus_epi16(first, second));
+    }
 }
 
 static inline floats load_halves(const uint8_t *bytes) {

@@ -10,13 +10,16 @@ SNUG_TARGET_BEGIN(SNUG_AVX2)
 
 enum { PANEL_BANDS = 2 };
 
-/* Loading puts every fourth row in one register, so the shuffles stay within its halves. */
+/* Row r of a band and row r + 4, so that shuffles can stay within a register's halves. */
+SNUG_SPECIALISE words load_two_rows(const uint8_t *first, int64_t step, int64_t r) {
+    return (words)_mm256_loadu2_m128i((const void *)(first + (r + 4) * step),
+                                      (const void *)(first + r * step));
+}
+
 SNUG_SPECIALISE void load_quads(const uint8_t *first, int64_t step, words *quads) {
     floats rows[4];
 #pragma GCC unroll 4
-    for (int64_t r = 0; r < 4; r++)
-        rows[r] = (floats)_mm256_loadu2_m128i((const void *)(first + (r + 4) * step),
-                                              (const void *)(first + r * step));
+    for (int64_t r = 0; r < 4; r++) rows[r] = (floats)load_two_rows(first, step, r);
 #pragma GCC unroll 2
     for (int64_t half = 0; half < 2; half++) {
         const floats front = half ? _mm256_shuffle_ps(rows[0], rows[1], 0xEE)
@@ -40,8 +43,7 @@ static inline words look_up_bytes(const uint8_t *table, words nibbles) {
 }
 
 static inline words small_step(words sums, words codes, words multiples) {
-    const __m256i pairs = _mm256_maddubs_epi16((__m256i)codes, (__m256i)multiples);
-    return in_order((words)_mm256_add_epi16((__m256i)sums, pairs));
+    return add_short_products(sums, codes, multiples);
 }
 
 static inline words small_total(words sums) { return widen_shorts(sums); }
@@ -56,7 +58,13 @@ static inline words byte_step(words sums, words codes, words multiples) {
 
 #include "cpu/loops/fast_products.h"
 
+#include "cpu/x86/avx2_fast_vector.h"
+
 SNUG_TARGET_END
 
-void snug_fill_avx2_fast_matmul(snug_kernels *kernels) { kernels->fast = fast_kernels; }
+void snug_fill_avx2_fast_matmul(snug_kernels *kernels) {
+    kernels->fast = fast_kernels;
+    kernels->fast.products[SNUG_CODEC_Q4_0].stream = stream_q4_0_nibbles;
+    kernels->fast.products[SNUG_CODEC_MXFP4].stream = stream_mxfp4_nibbles;
+}
 #endif

@@ -68,6 +68,7 @@ bool snug_fill_avx512_vnni(snug_kernels *kernels) {
     if (!__builtin_cpu_supports("avx512vnni")) return false;
     kernels->products[SNUG_BYTE_DOT] = kernels->products[SNUG_NIBBLE_DOT] = byte_dot;
     kernels->products[SNUG_BYTE_MIN] = byte_min;
+    kernels->matmul.shorts.tile = NULL; /* VNNI's 32-bit sums cost no more */
     snug_fill_avx512_fast_matmul(kernels);
     return true;
 }
