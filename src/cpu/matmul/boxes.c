@@ -10,6 +10,7 @@
 
 enum {
     GRAIN = 96,               /* a multiple of every tile's sides, and of the blocks of a target */
+    FINE_GRAIN = 32,          /* of those blocks, and of the narrower tiles' columns */
     LONGEST_BLOCK = 256,      /* of any type */
     ROOM_BYTES = 44 << 20,    /* for all the threads together */
     PARTIAL_SUMS = 1 << 20,   /* the most that the parts of a split depth hold */
@@ -65,18 +66,19 @@ static void split_depth(schedule *job) {
 }
 
 /* A side that cuts the operand's rows evenly, and between its blocks, into pieces near `most`. */
-static int64_t even_side(const snug_operand *operand, int64_t most) {
+static int64_t even_side(const snug_operand *operand, int64_t most, int64_t grain) {
     const int64_t block = operand->across ? operand->lines->type->info.block_length : 1;
     const int64_t even = snug_divide_up(operand->rows, snug_divide_up(operand->rows, most));
-    return snug_min(snug_round_up(even, GRAIN % block ? block : GRAIN), operand->rows);
+    return snug_min(snug_round_up(even, grain % block ? block : grain), operand->rows);
 }
 
 static void size_boxes(schedule *job, int threads) {
     const bool square = job->multiplication->symmetric;
+    const bool is_narrow = job->method.tile_columns && FINE_GRAIN % job->method.tile_columns == 0;
     int64_t rows = job->method.most_rows, columns = job->method.most_columns;
     for (;;) {
-        job->columns = even_side(&job->plan->right, columns);
-        job->rows = square ? job->columns : even_side(&job->plan->left, rows);
+        job->columns = even_side(&job->plan->right, columns, is_narrow ? FINE_GRAIN : GRAIN);
+        job->rows = square ? job->columns : even_side(&job->plan->left, rows, GRAIN);
         job->room = job->method.room(job->plan, job->rows, job->columns);
         const int64_t wanted = (int64_t)threads * BOXES_FOR_EACH_THREAD * (square ? 2 : 1);
         const bool is_shared = threads == 1 || box_count(job) >= wanted;

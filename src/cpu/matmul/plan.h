@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     snug_type sum_type; /* SNUG_F32, SNUG_F64 or SNUG_I64 */
     int64_t most_rows, most_columns;
+    int64_t tile_columns; /* if it has a register tile */
     /* Few sums over a long depth are split into parts of at least this many steps; 0 is never. */
     int64_t least_steps;
     snug_room (*room)(const snug_plan *plan, int64_t rows, int64_t columns);

@@ -193,6 +193,7 @@ snug_method snug_tiled_method(const snug_plan *plan) {
     return (snug_method){.sum_type = how.sum_type,
                          .most_rows = MOST_ROWS,
                          .most_columns = columns,
+                         .tile_columns = how.tiler.columns,
                          .least_steps = LEAST_PART_STEPS,
                          .room = room_for,
                          .sum = sum_box};
