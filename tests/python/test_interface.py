@@ -49,7 +49,7 @@ def test_each_kind_of_change_to_a_header_is_noticed(tmp_path):
         ("api/base.h", "SNUG_Q6_K = 169", "SNUG_Q6_K = 170", "constant SNUG_Q6_K"),
         ("api/base.h", "(64 + (bits))", "(65 + (bits))", "constant int_3"),
         ("api/base.h", "double lowest, highest", "double highest, lowest", "field snug_type_info."),
-        ("api/base.h", "_list(int position)", "_list(long position)", "function snug_device_list"),
+        ("api/base.h", "_list(int64_t ", "_list(int ", "function snug_device_list"),
         ("api/base.h", "double done", "float done", "type snug_progress"),
         ("dlpack.h", "reserved[", "reserved[1 + ", "struct snug_dlpack_options"),
         ("number.h", "snug_f64_is_na", "snug_f64_is_missing", "function snug_f64_is_na"),
@@ -57,6 +57,7 @@ def test_each_kind_of_change_to_a_header_is_noticed(tmp_path):
     ]
     for name, before, after, _ in edits:
         path = tmp_path / "include/snug" / name
+        assert before in path.read_text()
         path.write_text(path.read_text().replace(before, after))
     facts = interface.header_facts(tmp_path / "include")
     gone = "\n".join(absent(interface.recorded(part), facts[part]) for part in facts)
