@@ -51,12 +51,13 @@ SNUG_SPECIALISE void stream_nibbles(bool is_e2m1, snug_fast_band band,
                                     const snug_rounded_group *column, float *sums) {
     const int head_bytes = is_e2m1 ? 1 : 2;
     const uint8_t *block = band.first;
-    int64_t upcoming = LANES * band.row_step; /* the next band is asked for in order */
+    int64_t upcoming = LANES * band.row_step; /* the next band, in four streams of two rows */
     floats running = {0};
     for (int64_t b = 0; b < band.blocks; b++, block += band.block_step, column++) {
-        prefetch_past(band.first, upcoming);
-        prefetch_past(band.first, upcoming + SNUG_LINE_BYTES);
-        upcoming += LANES * band.block_step;
+#pragma GCC unroll 4
+        for (int64_t row = 0; row < LANES; row += 2)
+            prefetch_past(band.first, upcoming + row * band.row_step);
+        upcoming += 2 * band.block_step;
         const __m128i heads = load_heads(block, band.row_step);
         const floats scales = is_e2m1 ? halved_e8m0((words)_mm256_cvtepu16_epi32(heads) & 255)
                                       : (floats)_mm256_cvtph_ps(heads);
