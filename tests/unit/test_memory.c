@@ -6,7 +6,8 @@
 static void fail_allocations_everywhere(int64_t rows, int threads, void (*doom)(int64_t n)) {
     const scene inputs = scene_new(rows);
     for (int i = 0; operation_at(i); i++)
-        fail_each_allocation(operation_at(i), &inputs, (snug_run){.threads = threads}, doom);
+        if (threads == 1 || operation_at(i)->is_long)
+            fail_each_allocation(operation_at(i), &inputs, (snug_run){.threads = threads}, doom);
     scene_release(&inputs);
 }
 

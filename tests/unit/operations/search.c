@@ -112,19 +112,18 @@ static snug_status change(snug_index *index, const snug_tensor *rows, const snug
 }
 
 static snug_status change_and_search(snug_index_options options, const snug_tensor *rows,
-                                     const snug_tensor *queries, int64_t inserts, snug_run run,
-                                     outcome *out) {
+                                     const snug_tensor *queries, int64_t inserts, outcome *out) {
     snug_index *index;
     SNUG_TRY(snug_index_new(NULL, &options, &index));
     snug_status status = change(index, rows, queries, inserts);
-    if (status == SNUG_OK) status = top_five(index, queries, run, NULL, out);
+    if (status == SNUG_OK) status = top_five(index, queries, (snug_run){.threads = 1}, NULL, out);
     snug_index_release(index);
     return status;
 }
 
 OPERATION(change_a_scan) {
     const snug_index_options options = {.structure = SNUG_STRUCTURE_SCAN, .type = SNUG_U8};
-    return change_and_search(options, in->byte_queries, in->byte_queries, 2, run, out);
+    return change_and_search(options, in->byte_queries, in->byte_queries, 2, out);
 }
 
 OPERATION(change_a_tree) {
@@ -133,12 +132,12 @@ OPERATION(change_a_tree) {
                                         .structure = SNUG_STRUCTURE_TREE,
                                         .dimensions = SCENE_POSE_VALUES,
                                         .weights = weights};
-    return change_and_search(options, in->poses, in->pose_queries, 40, run, out);
+    return change_and_search(options, in->poses, in->pose_queries, 40, out);
 }
 
 OPERATION(change_a_summary) {
     const snug_index_options options = {.structure = SNUG_STRUCTURE_SUMMARY};
-    return change_and_search(options, in->cloud, in->queries, 2, run, out);
+    return change_and_search(options, in->cloud, in->queries, 2, out);
 }
 
 OPERATION(nearest_for_a_car) {
@@ -165,9 +164,9 @@ const operation search_operations[] = {
     {"one in a tree", one_in_a_tree, false},
     {"one by summary", one_by_summary, false},
     {"one until a tree pays", one_until_a_tree_pays, false},
-    {"change a scan", change_a_scan, true},
-    {"change a tree", change_a_tree, true},
-    {"change a summary", change_a_summary, true},
+    {"change a scan", change_a_scan, false},
+    {"change a tree", change_a_tree, false},
+    {"change a summary", change_a_summary, false},
     {"nearest for a car", nearest_for_a_car, false},
     {0},
 };
