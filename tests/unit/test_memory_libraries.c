@@ -15,14 +15,14 @@ __typeof__(realloc) __libc_realloc;
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 #pragma GCC visibility push(default)
-void *malloc(size_t bytes) { return allocation_is_refused() ? NULL : __libc_malloc(bytes); }
+void *malloc(size_t size) { return allocation_is_refused() ? NULL : __libc_malloc(size); }
 
-void *calloc(size_t count, size_t bytes) {
-    return allocation_is_refused() ? NULL : __libc_calloc(count, bytes);
+void *calloc(size_t nmemb, size_t size) {
+    return allocation_is_refused() ? NULL : __libc_calloc(nmemb, size);
 }
 
-void *realloc(void *memory, size_t bytes) {
-    return allocation_is_refused() ? NULL : __libc_realloc(memory, bytes);
+void *realloc(void *ptr, size_t size) {
+    return allocation_is_refused() ? NULL : __libc_realloc(ptr, size);
 }
 #pragma GCC visibility pop
 

@@ -212,7 +212,7 @@ static void a_failed_change_leaves_the_index_as_it_was(void **state) {
             const bool removes = step % 3 == 2;
             const int64_t number = removes ? step / 3 : index->rows,
                           count = snug_index_count(index);
-            for (int64_t n = failing;; n = INT64_MAX) {
+            for (int64_t n = failing;; n = INT32_MAX) {
                 fail_allocation(n);
                 const snug_status status =
                     removes ? snug_index_remove(index, number)
