@@ -82,7 +82,8 @@ rep.snugArray <- function(x, ...) {
   if (length(x) == 0L) through_base(rep, x, ...) else x[through_base(rep, seq_along(x), ...)]
 }
 
-rep.int.snugArray <- function(x, times) unname(x[rep.int(seq_along(x), as_base(times))])
+# R CMD check would take rep.int.snugArray for a method of rep().
+rep_int_snug <- function(x, times) unname(x[rep.int(seq_along(x), as_base(times))])
 
 rep_len.snugArray <- function(x, length.out) {
   count <- as_base(length.out)
