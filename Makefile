@@ -15,8 +15,8 @@ compile = $(configure) && cmake --build $(BUILD) --parallel $(JOBS)
 sources = find include src cli r/src examples bench tests -name
 formatted = $(sources) '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cl'
 
-.PHONY: install deb test-install record
-.PHONY: all mpi r demo words test test-r test-r-slow test-emulated test-huge exhaustive gpu-check fuzz bench chart lint format clean
+.PHONY: all install deb mpi r demo words bench chart lint format record clean
+.PHONY: test test-r test-r-slow test-install test-emulated test-huge exhaustive gpu-check fuzz
 
 all:
 	$(compile) --target snug_cli snug_shared
