@@ -198,14 +198,17 @@ def run_memory(bench: Bench) -> None:
         rows, queries, output = files
         np.save(queries, bench.queries)
         options = ["-k", str(K), "--metric", "sqeuclidean", "--threads", str(THREADS)]
-        options += ["--structure", "scan"]
+        command = [bench.build / "snug", "knn", rows, queries, "-o", output, *options]
         for row_type in "u4", "u8":
             bench.snug.save(rows, bench.stored_as(bench.many_rows, row_type))
-            peak = peak_memory([bench.build / "snug", "knn", rows, queries, "-o", output, *options])
-            file_bytes = sum(file.stat().st_size for file in files)
-            allowed = file_bytes + 64_000_000 + 16 * count
-            result = f"{peak / 1e6:.0f} MB, with {file_bytes / 1e6:.0f} MB of inputs and outputs"
-            report.target(row_type, result, f"at most {allowed / 1e6:.0f} MB", peak <= allowed)
+            # By default a summary may add a quarter of the rows' bytes.
+            for structure, summary_bytes in ("scan", 0), ("auto", rows.stat().st_size // 4):
+                peak = peak_memory([*command, "--structure", structure])
+                file_bytes = sum(file.stat().st_size for file in files)
+                allowed = file_bytes + 64_000_000 + 16 * count + summary_bytes
+                result = f"{peak / 1e6:.0f} MB, with {file_bytes / 1e6:.0f} MB of files"
+                target = f"at most {allowed / 1e6:.0f} MB"
+                report.target(f"{row_type}, {structure}", result, target, peak <= allowed)
         with np.load(output) as found:
             check_many_rows(bench, Neighbours(found["index"], found["distance"]))
 
