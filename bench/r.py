@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fashion import add_data_argument
 from machine import cpu_field
 from report import Report
 from script import argument_parser, print_heading, run_script
@@ -191,13 +192,7 @@ def main(arguments: argparse.Namespace) -> int:
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__, CASES, rounds=3)
-    parser.add_argument(
-        "--data",
-        type=Path,
-        default=Path("/usr/share/datasets/fashion-mnist"),
-        metavar="DIR",
-        help="the gzipped IDX files (default: %(default)s)",
-    )
+    add_data_argument(parser)
     parser.add_argument(
         "--conda",
         type=Path,

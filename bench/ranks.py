@@ -7,6 +7,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from fashion import add_data_argument
 from report import Report
 from script import argument_parser, print_heading, run_script
 from timing import interleave_calls
@@ -81,5 +82,5 @@ def main(arguments: argparse.Namespace) -> int:
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__, CASES, rounds=3)
-    parser.add_argument("--data", type=Path, default=Path("/usr/share/datasets/fashion-mnist"))
+    add_data_argument(parser)
     run_script(main, parser)

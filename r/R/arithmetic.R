@@ -2,12 +2,14 @@
 
 # What snug does not take, such as text or an empty vector, goes to base R's `f`.
 elementwise <- function(name, operands, f = get(name, baseenv())) {
-  result <- native("operate", name, operands)
+  result <- .External(C_native, "operate", name, operands)
   if (is.null(result)) do.call(f, lapply(operands, as_base)) else result
 }
 
 # One logical value is a base one, so that `if` and `&&` take it.
-logical_result <- function(x) if (isS4(x) && native("length", x) == 1L) as_base(x) else x
+logical_result <- function(x) {
+  if (isS4(x) && .External(C_native, "length", x) == 1L) as_base(x) else x
+}
 
 logic <- function(e1, e2) logical_result(elementwise(.Generic, list(e1, e2)))
 
@@ -34,7 +36,12 @@ Math.snugArray <- function(x, ...) {
     log = if (is_base_first(sys.call(), x)) logarithm(..1, x) else logarithm(x, ...),
     round = round_to(name, x, ...),
     signif = round_to(name, x, ...),
-    in_base_mode(elementwise(name, list(x)), name, x)
+    abs = ,
+    sign = ,
+    floor = ,
+    ceiling = ,
+    trunc = in_base_mode(elementwise(name, list(x)), name, x),
+    elementwise(name, list(x))
   )
 }
 

@@ -1,6 +1,7 @@
 utils::globalVariables(c(".Generic", "C_native"))
 
-# Calls one of the entries that src/entries.h lists.
+# Calls one of the entries that src/entries.h lists. The commonest calls spare themselves this
+# function's microsecond.
 native <- function(...) .External(C_native, ...)
 
 .onLoad <- function(libname, pkgname) {

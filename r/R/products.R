@@ -13,8 +13,7 @@ matrix_out_of <- function(values, ...) {
 # With `in_base`, the result is a base matrix, and a base operand is not rounded.
 product <- function(name, x, y, in_base = FALSE) {
   if (is.null(y) && name != "%*%") y <- x
-  family <- if (is_gpurcuda(x)) x else if (is_gpurcuda(y)) y
-  result <- native("multiply", name, x, y, family, in_base)
+  result <- .External(C_native, "multiply", name, x, y, in_base)
   if (is.null(result)) through_base(get(name, baseenv()), x, y) else result
 }
 

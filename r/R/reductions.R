@@ -50,11 +50,12 @@ skips_na <- function(na.rm) !isFALSE(as.logical(na.rm)[1L])
 
 Summary.snugArray <- function(..., na.rm = FALSE) {
   name <- .Generic
-  skips <- skips_na(na.rm)
-  if (...length() == 1L) {
-    return(baseenv()[[name]](summary_values(..1, name, skips), na.rm = na.rm))
+  value <- if (...length() == 1L) .External(C_native, "summarise_if_plain", ..1, name, na.rm)
+  if (!is.null(value)) {
+    return(value)
   }
-  do.call(name, c(lapply(list(...), summary_values, name, skips), list(na.rm = na.rm)))
+  values <- lapply(list(...), summary_values, name, skips_na(na.rm))
+  do.call(baseenv()[[name]], c(values, list(na.rm = na.rm)))
 }
 
 # R tries S4 methods if one of the first two arguments is an object, so max(0, x) comes here.

@@ -66,5 +66,5 @@ scale_group <- function(scale, x) {
 snug_type <- function(x) native("type", x)
 snug_device <- function(x) native("device", x)
 snug_bytes <- function(x) native("bytes", x)
-snug_compute <- function(x) native("force", x)
+snug_compute <- function(x) .External(C_native, "force", x)
 snug_devices <- function() as.data.frame(native("devices", NULL))

@@ -219,8 +219,9 @@ static SEXP base_matrix(node *x, SEXP labels) {
 }
 
 /* Gives NULL where base R must do the work. A product that is to be a base matrix takes its base
- * operand unrounded, and `as_base` asks for one. `family` is NULL or one of gpuRcuda's objects. */
-static SEXP multiply(SEXP name, SEXP first, SEXP second, SEXP family, SEXP as_base) {
+ * operand unrounded, and `as_base` asks for one. */
+static SEXP multiply(SEXP name, SEXP first, SEXP second, SEXP as_base) {
+    SEXP family = is_gpurcuda(first) ? first : is_gpurcuda(second) ? second : R_NilValue;
     const char *function = string_argument(name, "function");
     operand x, y;
     if (!read_operand(first, strcmp(function, "crossprod") != 0, &x) ||
@@ -247,7 +248,7 @@ static SEXP multiply(SEXP name, SEXP first, SEXP second, SEXP family, SEXP as_ba
     return object;
 }
 
-const entry multiply_entries[] = {{"multiply", .five = multiply},
+const entry multiply_entries[] = {{"multiply", .four = multiply},
                                   {"distances_within", .three = distances_within},
                                   {"distances_between", .four = distances_between},
                                   {"symmetric_eigen", .one = symmetric_eigen},

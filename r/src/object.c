@@ -90,6 +90,8 @@ static int family_of(SEXP like) {
     return -1;
 }
 
+bool is_gpurcuda(SEXP value) { return family_of(value) >= 0; }
+
 static SEXP prototype_for(const node *x, SEXP like) {
     const int kind = x->shape.rank - 1, family = family_of(like);
     if (family < 0 || x->traits.mode == LGLSXP) return VECTOR_ELT(prototypes, kind);

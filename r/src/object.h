@@ -8,6 +8,7 @@
 void object_setup(void);
 
 bool is_snug(SEXP value);
+bool is_gpurcuda(SEXP value);
 /* Kept for the call. Anything but a live snug object is an error. */
 node *node_of(SEXP object);
 /* A new object. If `like` has one of gpuRcuda's classes, it has that family's class for its type,

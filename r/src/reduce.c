@@ -6,13 +6,12 @@
 #include "object.h"
 
 #include <math.h>
+#include <string.h>
 
-/* `margin` is R's: 1 gives a double for each row, 2 for each column, and 0 one for all. */
-static SEXP reduce(SEXP object, SEXP name, SEXP margin, SEXP na_rm) {
-    node *x = node_of(object);
-    const snug_reduction reduction = reduction_argument(name);
-    const int axis = Rf_asInteger(margin) == 0 ? SNUG_ALL_AXES : Rf_asInteger(margin) - 1;
-    const snug_reduce_options options = {.skip_missing = flag_argument(na_rm, "na.rm"),
+enum { SHORT_LENGTH = 1024 }; /* up to which a second pass costs next to nothing */
+
+static SEXP fold(node *x, snug_reduction reduction, int axis, bool skips_na) {
+    const snug_reduce_options options = {.skip_missing = skips_na,
                                          .correction = reduction == SNUG_VARIANCE};
     /* Integers give what base R gives, not its nearest f32. */
     const bool widens = x->traits.mode != REALSXP || reduction == SNUG_PRODUCT;
@@ -26,6 +25,38 @@ static SEXP reduce(SEXP object, SEXP name, SEXP margin, SEXP na_rm) {
     for (R_xlen_t i = 0; i < Rf_xlength(result); i++)
         if (isnan(values[i])) values[i] = NA_REAL;
     return result;
+}
+
+/* `margin` is R's: 1 gives a double for each row, 2 for each column, and 0 one for all. */
+static SEXP reduce(SEXP object, SEXP name, SEXP margin, SEXP na_rm) {
+    const int axis = Rf_asInteger(margin) == 0 ? SNUG_ALL_AXES : Rf_asInteger(margin) - 1;
+    return fold(node_of(object), reduction_argument(name), axis, flag_argument(na_rm, "na.rm"));
+}
+
+/* Base R's Summary of one short object, without the cost of R code. NULL where the result is NA or
+ * needs a warning, and for what is not plain. */
+static SEXP summarise_if_plain(SEXP object, SEXP generic, SEXP na_rm) {
+    static const struct {
+        const char *name;
+        snug_reduction reduction;
+        SEXPTYPE mode; /* of the result, for logical values */
+    } summaries[] = {{"sum", SNUG_SUM, INTSXP}, {"prod", SNUG_PRODUCT, REALSXP},
+                     {"min", SNUG_MIN, INTSXP}, {"max", SNUG_MAX, INTSXP},
+                     {"all", SNUG_MIN, LGLSXP}, {"any", SNUG_MAX, LGLSXP}};
+    if (!is_snug(object) || !Rf_isLogical(na_rm) || Rf_xlength(na_rm) != 1) return R_NilValue;
+    node *x = node_of(object);
+    if (shape_count(x->shape) == 0 || shape_count(x->shape) > SHORT_LENGTH) return R_NilValue;
+    const char *name = string_argument(generic, "generic");
+    for (size_t i = 0; i < sizeof summaries / sizeof *summaries; i++) {
+        if (strcmp(name, summaries[i].name) != 0) continue;
+        const SEXPTYPE mode = x->traits.mode == REALSXP ? REALSXP : summaries[i].mode;
+        if (summaries[i].mode == LGLSXP && x->traits.mode != LGLSXP) break;
+        const double value = *REAL(fold(x, summaries[i].reduction, SNUG_ALL_AXES, *LOGICAL(na_rm)));
+        if (isnan(value) || (mode != REALSXP && fabs(value) > INT_MAX)) break;
+        if (mode == REALSXP) return Rf_ScalarReal(value);
+        return mode == LGLSXP ? Rf_ScalarLogical(value != 0) : Rf_ScalarInteger((int)value);
+    }
+    return R_NilValue;
 }
 
 static snug_expr *running(snug_reduction reduction, const snug_expr *operand) {
@@ -66,5 +97,7 @@ static SEXP accumulate(SEXP object, SEXP name, SEXP labels) {
     return new_object(node_of_tensor(target), object, labels);
 }
 
-const entry reduce_entries[] = {
-    {"reduce", .four = reduce}, {"accumulate", .three = accumulate}, {0}};
+const entry reduce_entries[] = {{"reduce", .four = reduce},
+                                {"summarise_if_plain", .three = summarise_if_plain},
+                                {"accumulate", .three = accumulate},
+                                {0}};

@@ -19,6 +19,22 @@ test_that("summaries agree with base R", {
   }
 })
 
+test_that("short and long objects, which take different paths, are summarised alike", {
+  cases <- list(
+    bool = c(TRUE, FALSE), bool = c(TRUE, TRUE), bool = c(FALSE, FALSE), bool = c(TRUE, NA),
+    i32 = c(1L, .Machine$integer.max), i8 = c(0L, -1L), f32 = c(-1, 0.5), f64 = c(Inf, -Inf)
+  )
+  for (i in seq_along(cases)) {
+    for (count in c(2, 1026)) {
+      x <- on_device(rep_len(c(cases[[i]], rep(cases[[i]][1], 1024)), count), names(cases)[i])
+      for (name in getGroupMembers("Summary")) {
+        expect_like_base(quoted = call(name, quote(x)), x = x)
+        expect_like_base(quoted = call(name, quote(x), na.rm = TRUE), x = x)
+      }
+    }
+  }
+})
+
 test_that("row and column sums and means agree with base R", {
   set.seed(5)
   for (storage in storages) {
