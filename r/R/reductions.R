@@ -25,14 +25,17 @@ summary_values <- function(x, name, na.rm) {
   }
   mode <- native("mode", x)
   switch(name,
-    sum = whole_sum(reduce(x, "sum", na.rm = na.rm), mode),
-    prod = reduce(x, "product", na.rm = na.rm),
+    sum = spelt_out(whole_sum(reduce(x, "sum", na.rm = na.rm), mode), na.rm, c(Inf, -Inf)),
+    prod = spelt_out(reduce(x, "product", na.rm = na.rm), na.rm, c(Inf, 0)),
     any = ,
     all = as.vector(truth_values(x), mode),
     range = as.vector(c(reduce(x, "min", 0L, na.rm), reduce(x, "max", 0L, na.rm)), mode),
     as.vector(reduce(x, name, 0L, na.rm), mode)
   )
 }
+
+# A NaN that the arithmetic itself made must not be removed, so it is given as values that make one.
+spelt_out <- function(value, na.rm, makers) if (na.rm && is.nan(value)) makers else value
 
 whole_sum <- function(total, mode) {
   if (mode == "double" || isTRUE(abs(total) > .Machine$integer.max)) total else as.integer(total)

@@ -22,7 +22,8 @@ test_that("summaries agree with base R", {
 test_that("short and long objects, which take different paths, are summarised alike", {
   cases <- list(
     bool = c(TRUE, FALSE), bool = c(TRUE, TRUE), bool = c(FALSE, FALSE), bool = c(TRUE, NA),
-    i32 = c(1L, .Machine$integer.max), i8 = c(0L, -1L), f32 = c(-1, 0.5), f64 = c(Inf, -Inf)
+    i32 = c(1L, .Machine$integer.max), i8 = c(0L, -1L), f32 = c(-1, 0.5), f64 = c(Inf, -Inf),
+    f32 = c(Inf, 0)
   )
   for (i in seq_along(cases)) {
     for (count in c(2, 1026)) {
