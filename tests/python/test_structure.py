@@ -110,6 +110,9 @@ def test_only_codecs_and_fast_paths_name_a_narrow_float_or_block_type(library):
         "src/gpu/kernels/product_weights.h",  # blocks times bytes
         "src/cpu/loops/coded_lines.h",  # where decoding first is quicker
         "src/cpu/transform/items.c",  # half floats in vertex buffers
+        "src/cpu/x86/avx2.c",  # these override slots of the kernel table
+        "src/cpu/x86/avx2_fast_matmul.c",
+        "src/cpu/x86/avx2_matmul.c",
     }
 
 
