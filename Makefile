@@ -3,6 +3,7 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 VENV ?= $(BUILD)/venv
 TEST_FLAGS ?=
+TEST_TARGETS ?= all
 FUZZ_BUILD ?= $(BUILD)/asan
 FUZZ_FLAGS ?= -max_total_time=120
 BENCHMARKS ?= search pruning convert trigonometry expressions matmul fast_matmul r vertices poses ranks
@@ -16,7 +17,7 @@ sources = find include src cli r/src examples bench tests -name
 formatted = $(sources) '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cl'
 
 .PHONY: all install deb mpi r demo words bench chart lint format record clean
-.PHONY: test test-r test-r-slow test-install test-emulated test-huge exhaustive gpu-check fuzz
+.PHONY: test test-slow test-r test-r-slow test-install test-emulated test-huge exhaustive gpu-check fuzz
 
 all:
 	$(compile) --target snug_cli snug_shared
@@ -51,8 +52,13 @@ words: $(VENV)-words/ready
 
 test: $(VENV)-test/ready
 	scripts/install.sh build fast demo test opencl ompl mpi
+	$(compile) --target $(TEST_TARGETS)
+	$(VENV)-test/bin/python scripts/run_tests.py $(BUILD) --without slow $(TEST_FLAGS)
+
+test-slow: $(VENV)-test/ready
+	scripts/install.sh build fast test opencl
 	$(compile)
-	$(VENV)-test/bin/python scripts/run_tests.py $(BUILD) $(TEST_FLAGS)
+	$(VENV)-test/bin/python scripts/run_tests.py $(BUILD) --only slow
 
 test-install:
 	scripts/install.sh build fast deb consumer

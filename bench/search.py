@@ -198,7 +198,15 @@ def run_memory(bench: Bench) -> None:
         rows, queries, output = files
         np.save(queries, bench.queries)
         options = ["-k", str(K), "--metric", "sqeuclidean", "--threads", str(THREADS)]
-        command = [bench.build / "snug", "knn", rows, queries, "-o", output, *options]
+        command: list[str | Path] = [
+            bench.build / "snug",
+            "knn",
+            rows,
+            queries,
+            "-o",
+            output,
+            *options,
+        ]
         for row_type in "u4", "u8":
             bench.snug.save(rows, bench.stored_as(bench.many_rows, row_type))
             # By default a summary may add a quarter of the rows' bytes.

@@ -89,11 +89,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("build", type=Path)
     parser.add_argument("--without", action="append", default=[], help="a program, or a label")
+    parser.add_argument("--only", action="append", default=[], help="likewise")
     chosen, pytest_options = parser.parse_known_args()
     programs = [
         program
         for program in programs_of(chosen.build.resolve(), pytest_options)
         if {program.name, *program.labels}.isdisjoint(chosen.without)
+        and not {program.name, *program.labels}.isdisjoint(chosen.only or [program.name])
     ]
     total: Counter[str] = Counter()
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
@@ -105,7 +107,7 @@ def main() -> int:
             print(f"{program.name}: {summary(counts)} in {seconds:.0f} s", flush=True)
             total += counts
     print(summary(total))
-    return int(total["failed"] > 0)
+    return int(total["failed"] > 0 or not programs)
 
 
 if __name__ == "__main__":

@@ -88,11 +88,16 @@ add_emulated_test(conformance_cuda_cublas "SNUG_SPECIALISE=never;SNUG_CUBLAS=alw
                   squarish its_transpose batches_broadcast alpha_and_beta extreme_bytes
                   fast_products_are_within search_common search_quantized search_far)
 add_emulated_test(conformance_cuda_specialised SNUG_SPECIALISE=always
+                  conformance --device cuda --trials 1 ${quickly_compiled_cases})
+add_emulated_test(conformance_cuda_specialised_whole SNUG_SPECIALISE=always
                   conformance --device cuda --trials 2 ${sample_cases} blocks_times_a_few_vectors)
 
 add_executable(cuda_job ${CMAKE_CURRENT_LIST_DIR}/job.c)
 target_link_libraries(cuda_job PRIVATE snug)
 add_dependencies(cuda_job cuda_double)
-add_test(NAME cuda_real_nvrtc COMMAND ${SNUG_PYTHON} ${CMAKE_CURRENT_LIST_DIR}/real_nvrtc.py
-                                      ${CMAKE_CURRENT_BINARY_DIR} ${SNUG_REAL_NVRTC})
-set_tests_properties(cuda_real_nvrtc PROPERTIES LABELS gpu)
+set(real_nvrtc ${SNUG_PYTHON} ${CMAKE_CURRENT_LIST_DIR}/real_nvrtc.py ${CMAKE_CURRENT_BINARY_DIR}
+               ${SNUG_REAL_NVRTC})
+add_test(NAME cuda_real_nvrtc COMMAND ${real_nvrtc} sm_90 general)
+add_test(NAME cuda_real_nvrtc_whole COMMAND ${real_nvrtc} sm_80,sm_90)
+set_tests_properties(cuda_real_nvrtc cuda_real_nvrtc_whole PROPERTIES LABELS gpu)
+mark_slow(conformance_cuda_specialised_whole cuda_real_nvrtc_whole)

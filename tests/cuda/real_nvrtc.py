@@ -1,7 +1,7 @@
-"""Compiles every family of kernels with the real NVRTC: real_nvrtc.py BUILD LIBNVRTC [WORD]
+"""Compiles each family of kernels with NVRTC: real_nvrtc.py BUILD LIBNVRTC SM,... [WORD]
 
-Each job runs on the double, which leaves the sources of its kernels. They must compile for sm_80
-and sm_90 without a warning, and a hot job's must keep to registers and load 16 bytes at a time.
+Each job runs on the double, which leaves the sources of its kernels. They must compile for each
+architecture without a warning, and a hot job's must keep to registers and load 16 bytes at a time.
 WORD chooses the jobs that have it in their names.
 """
 
@@ -18,7 +18,6 @@ from itertools import product
 from pathlib import Path
 
 KERNELS = Path(__file__).resolve().parents[2] / "src/gpu/kernels"
-ARCHITECTURES = ("sm_80", "sm_90")
 OPTIONS = ("--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true", "-Xptxas=-v")
 DEAD_CODE = "--diag-suppress=111,128,177,550"  # of which a specialised kernel is full
 WIDE_LOAD = re.compile(r"ld\.global(\.nc)?\.(v4\.[bufs]32|v2\.[bufs]64)")
@@ -151,11 +150,11 @@ def sources_of(build, job):
         return [(file.name.rpartition("-")[0], file.read_bytes()) for file in files]
 
 
-def examine(job, sources, compilations):
+def examine(job, sources, compilations, architectures):
     """A line of figures for each of the job's kernels, and its faults."""
     figures, faults = [], []
     for kernel, source in sources:
-        for architecture in ARCHITECTURES:
+        for architecture in architectures:
             compiled = compilations[source, architecture].result()
             faults += [f"{kernel} {architecture}: {f}" for f in faults_of(job, kernel, compiled)]
         registers = compiled.total(r"Used (\d+) registers")
@@ -176,7 +175,8 @@ def report(name, figures, faults):
     return not faults
 
 
-def main(build, library, word=""):
+def main(build, library, architecture_list, word=""):
+    architectures = architecture_list.split(",")
     jobs = [job for job in JOBS if word in job.name]
     outcomes, reached = [], {"always": set(), "never": set()}
     with ProcessPoolExecutor() as pool:
@@ -184,11 +184,11 @@ def main(build, library, word=""):
         distinct = dict.fromkeys(source for pairs in sources for _, source in pairs)
         compilations = {
             task: pool.submit(compile_source, library, *task)
-            for task in product(distinct, ARCHITECTURES)
+            for task in product(distinct, architectures)
         }
         for job, pairs in zip(jobs, sources, strict=True):
             reached[job.specialise] |= set(dict(pairs))
-            outcomes.append(report(job.name, *examine(job, pairs, compilations)))
+            outcomes.append(report(job.name, *examine(job, pairs, compilations, architectures)))
     if not word:
         missed = [f"no job runs {k} ({how})" for how in reached for k in unreached(reached[how])]
         outcomes.append(report("every kernel is compiled both ways", [], missed))

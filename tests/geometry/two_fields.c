@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void set(snug_field field, snug_vec3d value) {
     const snug_status status = snug_field_set_vec3d(field, value);
@@ -24,6 +25,10 @@ int main(int argc, char **argv) {
         set(position, snug_vec3d_all(0.5));
         set(normal, snug_vec3d_all(0.5));
     }
+    int16_t last;
+    memcpy(&last, (char *)bytes + (count - 1) * 12, sizeof last);
     free(bytes);
-    return 0;
+    const bool is_right = last == 16384;
+    printf("%d passed, %d failed\n", is_right, !is_right);
+    return !is_right;
 }

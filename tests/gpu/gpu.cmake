@@ -13,6 +13,11 @@ function(add_gpu_test name settings)
                                               SKIP_REGULAR_EXPRESSION "skipped: no OpenCL")
 endfunction()
 
+# For what only `make test-slow` runs.
+function(mark_slow)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS slow)
+endfunction()
+
 # ---- The conformance suite ----
 # PoCL takes seconds for each kernel, so tests that start together use different families.
 
@@ -38,10 +43,19 @@ set(sample_cases
     narrow_integers_are_exact fast_products_round_as_defined fast_products_are_within
     search_a_vector_under_each_metric transform_vertices_in_place)
 find_file(SNUG_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib /usr/local/lib PATH_SUFFIXES oclgrind)
-add_gpu_test(conformance_oclgrind "" ${on_opencl} --oclgrind ${SNUG_OCLGRIND} ${suite} --trials 2
-             ${sample_cases} pose_rows_may_be_mapped)
+set(on_oclgrind ${on_opencl} --oclgrind ${SNUG_OCLGRIND} ${suite})
+add_gpu_test(conformance_oclgrind "" ${on_oclgrind} --trials 1 ${sample_cases}
+             --without narrow_integers --without transform_vertices)
+add_gpu_test(conformance_oclgrind_whole "" ${on_oclgrind} --trials 2 ${sample_cases}
+             pose_rows_may_be_mapped)
+# Each trial of a specialised case compiles its own kernels.
+set(quickly_compiled_cases convert_between_any_layouts evaluate_into_any_layout
+    reduction_of_any_small_operand gather_from_any_tensor fast_products_round_as_defined)
 add_gpu_test(conformance_specialised SNUG_SPECIALISE=always ${on_opencl} ${suite} --trials 1
+             ${quickly_compiled_cases})
+add_gpu_test(conformance_specialised_whole SNUG_SPECIALISE=always ${on_opencl} ${suite} --trials 1
              ${sample_cases})
+mark_slow(gpu_conformance_oclgrind_whole gpu_conformance_specialised_whole)
 list(APPEND sample_cases search_any_types search_hamming_on_bits) # too large for the two above
 add_gpu_test(conformance_without_f64 SNUG_F64=off ${on_opencl} ${suite} --trials 10 ${sample_cases})
 add_gpu_test(conformance_resident "" ${on_opencl} ${suite} --resident --trials 30 ${sample_cases}
