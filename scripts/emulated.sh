@@ -91,9 +91,10 @@ check_conformance() {
 # Work for each family of kernels whose answer is the same everywhere, to the bit.
 use_snug() { # COMMAND...
     local bytes=LICENSE:raw=u8,shape=16x64 rows=LICENSE:raw=i8,shape=32x32
-    "$@" convert "$rows" --type q4_0 &&
-        "$@" eval 'sum(sin(x / 7) * x, axis=0)' x="$bytes" &&
-        "$@" matmul "$rows" "$rows" &&
+    local out=$work/$set-on-$model # the cross build lacks the library for tables of text
+    "$@" convert "$rows" "$out.gguf" --type q4_0 && cksum <"$out.gguf" &&
+        "$@" eval 'sum(sin(x / 7) * x, axis=0)' x="$bytes" -o "$out.npy" && cksum <"$out.npy" &&
+        "$@" matmul "$rows" "$rows" -o "$out.npy" && cksum <"$out.npy" &&
         "$@" knn "$bytes" "$bytes" -k 3
 }
 
