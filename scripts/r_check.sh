@@ -12,7 +12,7 @@ echo 'CFLAGS += -O1' >>"$R_MAKEVARS_USER"
 
 install_tarball() {
     mkdir library
-    R CMD INSTALL --library=library --no-docs --no-byte-compile snug_*.tar.gz
+    MAKEFLAGS="$MAKEFLAGS -s" R CMD INSTALL --library=library --no-docs --no-byte-compile snug_*.tar.gz
 }
 
 on_opencl() {
