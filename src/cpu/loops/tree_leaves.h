@@ -164,7 +164,7 @@ SNUG_SPECIALISE void note_rows(space in, snug_seeker *seeker, const float *measu
         least = merge(least, highest);
         seeker->noted_measures[count] = measure - error;
         seeker->noted_rows[count] = number;
-        snug_prefetch_row(&reader, number * (measure < likely));
+        snug_prefetch_row(&reader, (int64_t)number * (measure < likely));
     }
     seeker->noted_count = count;
     store_words(seeker->estimates, least);
