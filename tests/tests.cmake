@@ -1,7 +1,11 @@
 file(GLOB conformance_sources CONFIGURE_DEPENDS tests/conformance/*.c)
+list(FILTER conformance_sources EXCLUDE REGEX "/(harness|mirror)[.]c$")
+add_library(harness OBJECT tests/conformance/harness.c tests/conformance/mirror.c)
+target_link_libraries(harness PUBLIC snug m)
 add_executable(conformance ${conformance_sources})
-target_link_libraries(conformance PRIVATE snug m)
+target_link_libraries(conformance PRIVATE harness)
 # The oracles run on one thread, and watching them would take most of the time.
+target_compile_options(harness PRIVATE -fno-sanitize=thread)
 target_compile_options(conformance PRIVATE -fno-sanitize=thread)
 
 if(SNUG_SANITIZE MATCHES thread)

@@ -66,13 +66,15 @@ bool team_has_failed(void) {
     return team.is_alarmed;
 }
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the requests are freed, not awaited */
 static void raise_alarm(void) {
     for (int other = 0; other < team.size; other++) {
         MPI_Request sending;
         MPI_Isend(NULL, 0, MPI_BYTE, other, ALARM_TAG, MPI_COMM_WORLD, &sending);
-        MPI_Request_free(&sending); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): not awaited */
+        MPI_Request_free(&sending);
     }
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 /* MPI cannot be left while messages are on their way. */
 static void take_alarms(bool has_raised_one) {

@@ -156,7 +156,7 @@ static node *is_nan(snug_op op, node *const *x) {
 
 /* FALSE decides an `&`, and TRUE an `|`, whatever the other operand is. */
 static node *connect(snug_op op, node *const *x) {
-    if (!widest(x[0], x[1], NULL).may_be_na) return test(op, x[0], x[1]);
+    if (!x[0]->traits.may_be_na && !x[1]->traits.may_be_na) return test(op, x[0], x[1]);
     node *decides[2];
     for (int i = 0; i < 2; i++)
         decides[i] =
@@ -185,38 +185,38 @@ static node *extreme_of_known(snug_op op, node *const *x) {
 }
 
 static const r_operator operators[] = {
-    {"+", 2, add_or_multiply, SNUG_ADD},
-    {"-", 2, add_or_multiply, SNUG_SUBTRACT},
-    {"*", 2, add_or_multiply, SNUG_MULTIPLY},
-    {"/", 2, real_function, SNUG_DIVIDE},
-    {"^", 2, power, SNUG_POWER},
-    {"%%", 2, divide_whole, SNUG_REMAINDER},
-    {"%/%", 2, divide_whole, SNUG_FLOOR_DIVIDE},
-    {"+", 1, keep_sign, SNUG_ADD},
-    {"-", 1, change_sign, SNUG_NEGATE},
-    {"abs", 1, change_sign, SNUG_ABS},
-    {"as.integer", 1, to_integer, SNUG_ADD},
-    {"==", 2, compare, SNUG_EQUAL},
-    {"!=", 2, compare, SNUG_NOT_EQUAL},
-    {"<", 2, compare, SNUG_LESS},
-    {"<=", 2, compare, SNUG_LESS_EQUAL},
-    {">", 2, compare, SNUG_GREATER},
-    {">=", 2, compare, SNUG_GREATER_EQUAL},
-    {"!", 1, compare, SNUG_NOT},
-    {"&", 2, connect, SNUG_AND},
-    {"|", 2, connect, SNUG_OR},
-    {"is.na", 1, classify, SNUG_IS_NAN},
-    {"is.nan", 1, is_nan, SNUG_IS_NAN},
-    {"is.finite", 1, classify, SNUG_IS_FINITE},
-    {"is.infinite", 1, classify, SNUG_IS_INFINITE},
-    {"ifelse", 3, choose, SNUG_SELECT},
-    {"pmin", 2, extreme, SNUG_MINIMUM},
-    {"pmax", 2, extreme, SNUG_MAXIMUM},
-    {"pmin.known", 2, extreme_of_known, SNUG_MINIMUM},
-    {"pmax.known", 2, extreme_of_known, SNUG_MAXIMUM},
-    {"gamma", 1, undefined_at_zero, SNUG_GAMMA},
-    {"ceiling", 1, real_function, SNUG_CEIL},
-    {"round", 2, real_function, SNUG_ROUND_DIGITS},
+    {"+", 2, SNUG_ADD, add_or_multiply},
+    {"-", 2, SNUG_SUBTRACT, add_or_multiply},
+    {"*", 2, SNUG_MULTIPLY, add_or_multiply},
+    {"/", 2, SNUG_DIVIDE, real_function},
+    {"^", 2, SNUG_POWER, power},
+    {"%%", 2, SNUG_REMAINDER, divide_whole},
+    {"%/%", 2, SNUG_FLOOR_DIVIDE, divide_whole},
+    {"+", 1, SNUG_ADD, keep_sign},
+    {"-", 1, SNUG_NEGATE, change_sign},
+    {"abs", 1, SNUG_ABS, change_sign},
+    {"as.integer", 1, SNUG_ADD, to_integer},
+    {"==", 2, SNUG_EQUAL, compare},
+    {"!=", 2, SNUG_NOT_EQUAL, compare},
+    {"<", 2, SNUG_LESS, compare},
+    {"<=", 2, SNUG_LESS_EQUAL, compare},
+    {">", 2, SNUG_GREATER, compare},
+    {">=", 2, SNUG_GREATER_EQUAL, compare},
+    {"!", 1, SNUG_NOT, compare},
+    {"&", 2, SNUG_AND, connect},
+    {"|", 2, SNUG_OR, connect},
+    {"is.na", 1, SNUG_IS_NAN, classify},
+    {"is.nan", 1, SNUG_IS_NAN, is_nan},
+    {"is.finite", 1, SNUG_IS_FINITE, classify},
+    {"is.infinite", 1, SNUG_IS_INFINITE, classify},
+    {"ifelse", 3, SNUG_SELECT, choose},
+    {"pmin", 2, SNUG_MINIMUM, extreme},
+    {"pmax", 2, SNUG_MAXIMUM, extreme},
+    {"pmin.known", 2, SNUG_MINIMUM, extreme_of_known},
+    {"pmax.known", 2, SNUG_MAXIMUM, extreme_of_known},
+    {"gamma", 1, SNUG_GAMMA, undefined_at_zero},
+    {"ceiling", 1, SNUG_CEIL, real_function},
+    {"round", 2, SNUG_ROUND_DIGITS, real_function},
 };
 
 r_operator find_operator(const char *name, int operands) {
@@ -227,7 +227,7 @@ r_operator find_operator(const char *name, int operands) {
     for (snug_op op = SNUG_ADD; op < SNUG_OP_LIMIT; op++) {
         const snug_op_info *info = snug_op_describe(op);
         if (info && info->operands == operands && strcmp(info->name, name) == 0)
-            return (r_operator){info->name, operands, real_function, op};
+            return (r_operator){info->name, operands, op, real_function};
     }
     FAIL("snug has no function %s of %d operands", name, operands);
 }

@@ -7,9 +7,9 @@
 typedef struct {
     const char *name; /* R's */
     int operands;
+    snug_op op;
     /* The operands agree in shape and device, and one at least is not a literal. */
     node *(*make)(snug_op op, node *const *operands);
-    snug_op op;
 } r_operator;
 
 /* An error if there is none. */

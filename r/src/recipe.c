@@ -174,7 +174,8 @@ static bool lies_by_rows(const snug_tensor *tensor) {
 
 /* It lies in memory as the largest operand does, so that the pass reads and writes in order. */
 static snug_tensor *new_target(node *x) {
-    const bool by_rows = lies_by_rows(take_census(x).largest->tensor);
+    const node *largest = take_census(x).largest;
+    const bool by_rows = largest && lies_by_rows(largest->tensor);
     const shape extent = by_rows ? (shape){2, {x->shape.sizes[1], x->shape.sizes[0]}} : x->shape;
     snug_tensor *target = new_tensor(x->device, node_type(x), extent, x->traits.may_be_na), *turned;
     if (!by_rows) return target;
