@@ -24,6 +24,7 @@ packages_of() {
             echo gcc-x86-64-linux-gnu libc6-dev-amd64-cross
         fi
         ;;
+    ninja) echo ninja-build ;;
     python) echo python3 python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     clang) echo clang libclang-rt-dev ;;
