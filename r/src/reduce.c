@@ -44,6 +44,7 @@ static SEXP summarise_if_plain(SEXP object, SEXP generic, SEXP na_rm) {
                      {"min", SNUG_MIN, INTSXP}, {"max", SNUG_MAX, INTSXP},
                      {"all", SNUG_MIN, LGLSXP}, {"any", SNUG_MAX, LGLSXP}};
     if (!is_snug(object) || !Rf_isLogical(na_rm) || Rf_xlength(na_rm) != 1) return R_NilValue;
+    if (*LOGICAL(na_rm) == NA_LOGICAL) return R_NilValue; /* later versions of R refuse it */
     node *x = node_of(object);
     if (shape_count(x->shape) == 0 || shape_count(x->shape) > SHORT_LENGTH) return R_NilValue;
     const char *name = string_argument(generic, "generic");
