@@ -98,18 +98,25 @@ ifelse <- function(test, yes, no) {
   if (!is_snug(test)) {
     return(base::ifelse(test, as_base(yes), as_base(no)))
   }
-  truths <- as.logical(test[seq_len(min(length(test), 100L))])
-  if (!all(c(TRUE, FALSE) %in% truths)) {
-    truths <- truth_values(test)
-  }
-  if (!TRUE %in% truths) {
+  truths <- first_truths(test)
+  if (!any(truths, na.rm = TRUE)) {
     yes <- NA
   }
-  if (!FALSE %in% truths) {
+  if (all(truths, na.rm = TRUE)) {
     no <- NA
   }
   result <- native("operate", "ifelse", list(test, yes, no))
   if (is.null(result)) through_base(base::ifelse, test, yes, no) else result
+}
+
+# Enough of them to show whether TRUE occurs, and FALSE. The first few usually do.
+first_truths <- function(test) {
+  count <- native("length", test)
+  if (count <= short_length) {
+    return(as.logical(native("values", test)))
+  }
+  truths <- as.logical(native("take_values", test, list(seq_len(100L))))
+  if (all(c(TRUE, FALSE) %in% truths)) truths else truth_values(test)
 }
 
 pmin <- function(..., na.rm = FALSE) {
@@ -120,23 +127,27 @@ pmax <- function(..., na.rm = FALSE) {
   if (any_snug(...)) parallel_extreme("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
 }
 
-can_fuse <- function(x) length(x) > 0L && (is_snug(x) || native("is_plain", x))
+# 0 for what snug does not take.
+fusable_length <- function(x) {
+  if (is_snug(x)) native("length", x) else if (native("is_plain", x)) length(x) else 0L
+}
 
 # The result has the first operand's shape and names, unless another is longer.
 parallel_extreme <- function(name, operands, na_rm) {
-  if (length(operands) < 2L || !all(vapply(operands, can_fuse, NA))) {
+  counts <- vapply(operands, fusable_length, 0)
+  if (length(operands) < 2L || any(counts == 0)) {
     return(do.call(get(name, baseenv()), c(lapply(operands, as_base), list(na.rm = na_rm))))
   }
-  counts <- vapply(operands, length, 0)
-  if (any(max(counts) %% counts != 0)) {
+  longest <- max(counts)
+  if (any(longest %% counts != 0)) {
     warning("an argument will be fractionally recycled", call. = FALSE)
   }
-  operands <- c(operands[counts == max(counts)], operands[counts < max(counts)])
-  if (!is_snug(operands[[1L]]) && !is_snug(operands[[2L]])) {
-    operands[[1L]] <- pack_like(operands[[1L]], Find(is_snug, operands))
+  operands <- c(operands[counts == longest], operands[counts < longest])
+  result <- operands[[1L]]
+  if (!is_snug(result) && !is_snug(operands[[2L]])) {
+    result <- pack_like(result, Find(is_snug, operands))
   }
   operator <- if (isTRUE(as.logical(na_rm))) paste0(name, ".known") else name
-  result <- Reduce(function(a, b) native("operate", operator, list(a, b)), operands)
-  if (counts[1L] < max(counts)) result <- without_other_attributes(native("reshape", result, NULL))
-  result
+  for (operand in operands[-1L]) result <- native("operate", operator, list(result, operand))
+  if (counts[1L] < longest) without_other_attributes(native("reshape", result, NULL)) else result
 }

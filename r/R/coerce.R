@@ -1,6 +1,6 @@
 # Back to base R, and what an object says of itself.
 
-is_snug <- function(x) isS4(x) && native("is_snug", x)
+is_snug <- function(x) isS4(x) && .External(C_native, "is_snug", x)
 
 any_snug <- function(...) {
   for (x in list(...)) {
@@ -11,7 +11,7 @@ any_snug <- function(...) {
 
 # Those that the decoded object has: its shape, its labels, and any such as scale() leaves.
 base_attributes <- function(x) {
-  dim <- native("dim", x)
+  dim <- .External(C_native, "dim", x)
   labels <- if (is.null(x@labels)) {
     NULL
   } else if (is.null(dim)) {
@@ -22,9 +22,11 @@ base_attributes <- function(x) {
   c(if (!is.null(dim)) list(dim = dim), labels, other_attributes(x))
 }
 
+own_attributes <- c("address", "labels", "class")
+
 other_attributes <- function(x) {
   all <- attributes(x)
-  all[!names(all) %in% c("address", "labels", "class")]
+  if (length(all) > length(own_attributes)) all[!names(all) %in% own_attributes]
 }
 
 without_other_attributes <- function(x) {
@@ -37,7 +39,7 @@ as_base <- function(x) {
   if (!is_snug(x)) {
     return(x)
   }
-  values <- native("values", x)
+  values <- .External(C_native, "values", x)
   attributes(values) <- base_attributes(x)
   values
 }
@@ -64,9 +66,9 @@ vector_out_of <- function(x, values) {
   if (inherits(x, "gpuRcudaMatrix")) pack_like(values, x) else values
 }
 
-length.snugArray <- function(x) native("length", x)
-dim.snugArray <- function(x) native("dim", x)
-names.snugArray <- function(x) if (is.null(dim(x))) x@labels
+length.snugArray <- function(x) .External(C_native, "length", x)
+dim.snugArray <- function(x) .External(C_native, "dim", x)
+names.snugArray <- function(x) if (!is.null(x@labels) && is.null(dim(x))) x@labels
 dimnames.snugMatrix <- function(x) x@labels
 
 is.numeric.snugArray <- function(x) native("mode", x) != "logical"

@@ -1,6 +1,6 @@
 # Matrix products. src/multiply.c has the rules.
 
-is_gpurcuda <- function(x) inherits(x, c("gpuRcudaMatrix", "gpuRcudaVector"))
+is_gpurcuda <- function(x) native("is_gpurcuda", x)
 
 # A base matrix that was computed from `...` stays one, unless an operand is of gpuRcuda's classes.
 matrix_out_of <- function(values, ...) {

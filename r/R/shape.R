@@ -76,7 +76,10 @@ tail.snugArray <- function(x, n = 6L, keepnums = is.matrix(x), ...) {
   x[utils::tail(seq_len(count), n, ...)]
 }
 
-rev.snugArray <- function(x) if (length(x) > 0L) x[seq.int(length(x), 1L)] else x
+rev.snugArray <- function(x) {
+  count <- native("length", x)
+  if (count > 0L) take_linear(x, count:1L) else x
+}
 
 rep.snugArray <- function(x, ...) {
   if (length(x) == 0L) through_base(rep, x, ...) else x[through_base(rep, seq_along(x), ...)]

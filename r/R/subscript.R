@@ -40,12 +40,14 @@ known_positions <- function(at) if (anyNA(at)) replace(at, is.na(at), 1L) else a
 
 # The commonest subscripts of a vector without names, at the least cost. NULL for any other.
 take_if_simple <- function(x, i) {
-  result <- native("take_if_plain", x, list(i))
-  if (is.null(result) && is.null(attributes(i)) && is.null(x@labels) && is.null(native("dim", x))) {
-    count <- native("length", x)
-    if (count <= short_length) result <- native("take_if_plain", x, list(seq_len(count)[i]))
+  result <- .External(C_native, "take_if_plain", x, list(i))
+  if (!is.null(result) || !is.null(x@labels) || !is.null(.External(C_native, "dim", x))) {
+    return(result)
   }
-  result
+  count <- .External(C_native, "length", x)
+  if (count <= short_length && length(i) <= short_length) {
+    .External(C_native, "take_if_plain", x, list(seq_len(count)[as_base(i)]))
+  }
 }
 
 take_linear <- function(x, i) {
@@ -133,11 +135,11 @@ setGeneric("which")
 # nolint start: object_name_linter.
 setMethod("which", "snugArray", function(x, arr.ind = FALSE, useNames = TRUE) {
   if (!is_mask(x)) stop("argument to 'which' is not logical", call. = FALSE)
-  at <- if (length(x) > 0L) native("which", x) else integer()
+  at <- if (native("length", x) > 0L) native("which", x) else integer()
   if (arr.ind && is.matrix(x)) {
     return(arrayInd(at, dim(x), dimnames(x), useNames = useNames))
   }
-  names(at) <- names(x)[at]
+  if (!is.null(x@labels)) names(at) <- names(x)[at]
   at
 })
 # nolint end

@@ -99,7 +99,9 @@ typedef struct {
 
 static const snug_tensor *reshaped(node *leaf, void *context) {
     const reshaping *how = context;
-    return reshape_tensor(broadcast(leaf->tensor, how->from), leaf->traits.compute, how->to);
+    const bool repeats = !same_shape(leaf->shape, how->from);
+    const snug_tensor *whole = repeats ? broadcast(leaf->tensor, how->from) : leaf->tensor;
+    return reshape_tensor(whole, leaf->traits.compute, how->to);
 }
 
 node *node_reshape(node *x, shape extent) {

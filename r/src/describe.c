@@ -6,6 +6,8 @@
 
 static SEXP is_snug_object(SEXP value) { return Rf_ScalarLogical(is_snug(value)); }
 
+static SEXP is_gpurcuda_object(SEXP value) { return Rf_ScalarLogical(is_gpurcuda(value)); }
+
 static SEXP is_plain(SEXP value) { return Rf_ScalarLogical(is_plain_numbers(value)); }
 
 static SEXP length_of(SEXP object) {
@@ -109,6 +111,7 @@ static SEXP list_devices(SEXP unused) {
 
 const entry describe_entries[] = {
     {"is_snug", .one = is_snug_object},
+    {"is_gpurcuda", .one = is_gpurcuda_object},
     {"is_plain", .one = is_plain},
     {"length", .one = length_of},
     {"dim", .one = dim_of},

@@ -105,6 +105,11 @@ static int64_t depth_of(const operand *x) {
     return x->is_turned ? shape_columns(x->shape) : shape_rows(x->shape);
 }
 
+/* Its other dimension, which the product keeps. */
+static int64_t size_of(const operand *x) {
+    return x->is_turned ? shape_rows(x->shape) : shape_columns(x->shape);
+}
+
 /* A vector lies along the summed axis or, if that has length 1, across it. */
 static void stand_vector(operand *x, int64_t depth) {
     const int64_t length = shape_count(x->shape), across = depth == 1 ? length : 1;
@@ -164,7 +169,7 @@ static node *operand_node(const operand *x, snug_device *device, snug_type compu
     node *values = is_snug(x->value) ? node_of(x->value) : NULL;
     if (values) node_expr(values); /* counts as a reading, after which it may be stored */
     values = values ? node_move(values, device) : node_of_base(x->value, device, compute, false);
-    values = node_reshape(values, x->shape);
+    if (values->shape.rank == 1) return node_reshape(values, matrix_shape(size_of(x), depth_of(x)));
     return x->is_turned ? values : node_transpose(values);
 }
 
@@ -234,8 +239,7 @@ static SEXP multiply(SEXP name, SEXP first, SEXP second, SEXP as_base) {
         FAIL("non-conformable arguments to %s: %lld x %lld and %lld x %lld", function,
              (long long)shape_rows(x.shape), (long long)shape_columns(x.shape),
              (long long)shape_rows(y.shape), (long long)shape_columns(y.shape));
-    const bool is_single =
-        shape_count(x.shape) == depth_of(&x) && shape_count(y.shape) == depth_of(&y);
+    const bool is_single = size_of(&x) == 1 && size_of(&y) == 1;
     const bool is_base =
         Rf_asLogical(as_base) || (Rf_isNull(family) && (has_base_vector || is_single));
 

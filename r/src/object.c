@@ -87,7 +87,10 @@ static int family_of(SEXP like) {
     for (int i = 0; i < PROTOTYPES; i++)
         if (name == class_name(VECTOR_ELT(prototypes, i)))
             return i < KINDS ? -1 : (i - KINDS) / FAMILY_SIZE;
-    return -1;
+    /* A user's own subclass. Asking R is slow. */
+    static const char *families[] = {"cudaVector", "cudaMatrix", "nvVector", "nvMatrix", ""};
+    const int found = R_check_class_etc(like, families);
+    return found < 0 ? -1 : found / KINDS;
 }
 
 bool is_gpurcuda(SEXP value) { return family_of(value) >= 0; }

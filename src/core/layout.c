@@ -66,11 +66,9 @@ int snug_block_axis(const snug_layout *layout) {
     return snug_types[layout->type].info.kind == SNUG_KIND_BLOCK ? layout->block_axis : -1;
 }
 
-snug_layout snug_layout_of_codes(const snug_layout *layout) {
-    snug_layout codes = *layout;
-    const int axis = snug_block_axis(layout);
-    if (axis >= 0) codes.shape[axis] /= snug_types[layout->type].info.block_length;
-    return codes;
+int64_t snug_codes_along(const snug_layout *layout, int axis) {
+    if (axis != snug_block_axis(layout)) return layout->shape[axis];
+    return layout->shape[axis] / snug_types[layout->type].info.block_length;
 }
 
 static snug_status check_blocks(const snug_layout *layout) {
@@ -93,26 +91,25 @@ snug_status snug_layout_dense(snug_type type, int rank, const int64_t *shape, sn
     if (snug_types[type].info.kind == SNUG_KIND_BLOCK && rank > 0) dense.block_axis = rank - 1;
     for (int axis = 0; axis < rank; axis++) dense.shape[axis] = shape[axis];
     SNUG_TRY(check_blocks(&dense));
-    const snug_layout codes = snug_layout_of_codes(&dense);
     int64_t stride_bits = snug_types[type].info.bits;
     for (int axis = rank - 1; axis >= 0; axis--) {
         dense.strides_bits[axis] = stride_bits;
-        if (__builtin_mul_overflow(stride_bits, snug_max(codes.shape[axis], 1), &stride_bits))
-            return too_large(rank, shape);
+        const int64_t size = snug_max(snug_codes_along(&dense, axis), 1);
+        if (__builtin_mul_overflow(stride_bits, size, &stride_bits)) return too_large(rank, shape);
     }
     *layout = dense;
     return SNUG_OK;
 }
 
-static snug_status check_alignment(const snug_layout *codes) {
-    const snug_type_info *type = &snug_types[codes->type].info;
-    bool whole_bytes = type->bits % 8 == 0 && codes->offset_bits % 8 == 0;
-    for (int axis = 0; axis < codes->rank; axis++)
-        whole_bytes &= codes->shape[axis] <= 1 || codes->strides_bits[axis] % 8 == 0;
-    if (type->kind == SNUG_KIND_BLOCK && (codes->big_endian || !whole_bytes))
+static snug_status check_alignment(const snug_layout *layout) {
+    const snug_type_info *type = &snug_types[layout->type].info;
+    bool whole_bytes = type->bits % 8 == 0 && layout->offset_bits % 8 == 0;
+    for (int axis = 0; axis < layout->rank; axis++)
+        whole_bytes &= snug_codes_along(layout, axis) <= 1 || layout->strides_bits[axis] % 8 == 0;
+    if (type->kind == SNUG_KIND_BLOCK && (layout->big_endian || !whole_bytes))
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "%s blocks must be little-endian and start on a byte",
                          type->name);
-    if (codes->big_endian && !whole_bytes)
+    if (layout->big_endian && !whole_bytes)
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT,
                          "big-endian elements must be whole bytes that start on a byte");
     return SNUG_OK;
@@ -125,7 +122,7 @@ static bool extent_overflows(const snug_layout *layout) {
     for (int axis = 0; axis < layout->rank; axis++) {
         int64_t reach;
         if (!is_in_range(layout->strides_bits[axis]) ||
-            __builtin_mul_overflow(snug_max(layout->shape[axis] - 1, 0),
+            __builtin_mul_overflow(snug_max(snug_codes_along(layout, axis) - 1, 0),
                                    llabs(layout->strides_bits[axis]), &reach) ||
             !is_in_range(reach) || !is_in_range(total += reach))
             return true;
@@ -138,9 +135,8 @@ snug_status snug_layout_check(const snug_layout *layout, int64_t buffer_bytes, i
     SNUG_TRY(snug_type_check(layout->type));
     SNUG_TRY(snug_shape_check(layout->rank, layout->shape, count));
     SNUG_TRY(check_blocks(layout));
-    const snug_layout codes = snug_layout_of_codes(layout);
-    SNUG_TRY(check_alignment(&codes));
-    if (extent_overflows(&codes))
+    SNUG_TRY(check_alignment(layout));
+    if (extent_overflows(layout))
         return SNUG_FAIL(SNUG_ERROR_BOUNDS,
                          "the view lies outside its buffer: its offset or strides overflow");
     if (*count == 0) return SNUG_OK;
@@ -160,11 +156,10 @@ snug_status snug_layout_check(const snug_layout *layout, int64_t buffer_bytes, i
 }
 
 void snug_layout_extent(const snug_layout *layout, int64_t *first, int64_t *end) {
-    const snug_layout codes = snug_layout_of_codes(layout);
-    *first = codes.offset_bits;
-    *end = codes.offset_bits + snug_types[codes.type].info.bits;
-    for (int axis = 0; axis < codes.rank; axis++) {
-        const int64_t reach = (codes.shape[axis] - 1) * codes.strides_bits[axis];
+    *first = layout->offset_bits;
+    *end = layout->offset_bits + snug_types[layout->type].info.bits;
+    for (int axis = 0; axis < layout->rank; axis++) {
+        const int64_t reach = (snug_codes_along(layout, axis) - 1) * layout->strides_bits[axis];
         *(reach < 0 ? first : end) += reach;
     }
 }
@@ -186,13 +181,12 @@ void snug_layout_memory_order(const snug_layout *layout, int *order) {
 }
 
 bool snug_layout_may_overlap(const snug_layout *layout) {
-    const snug_layout codes = snug_layout_of_codes(layout);
     int order[SNUG_MAX_RANK] = {0};
-    sort_by_stride(codes.rank, codes.strides_bits, order);
-    int64_t inner_bits = snug_types[codes.type].info.bits;
-    for (int place = codes.rank - 1; place >= 0; place--) {
-        const int64_t size = codes.shape[order[place]];
-        const int64_t stride_bits = llabs(codes.strides_bits[order[place]]);
+    sort_by_stride(layout->rank, layout->strides_bits, order);
+    int64_t inner_bits = snug_types[layout->type].info.bits;
+    for (int place = layout->rank - 1; place >= 0; place--) {
+        const int64_t size = snug_codes_along(layout, order[place]);
+        const int64_t stride_bits = llabs(layout->strides_bits[order[place]]);
         if (size <= 1) continue;
         if (stride_bits < inner_bits) return true;
         inner_bits += (size - 1) * stride_bits;
@@ -241,10 +235,9 @@ bool snug_layouts_may_meet(const snug_layout *a, const snug_layout *b, int unit_
 
 snug_walk snug_layout_walk(const snug_layout *layout) {
     const snug_walk single = {1, {1}, {snug_types[layout->type].info.bits}};
-    const snug_layout codes = snug_layout_of_codes(layout);
     snug_walk walk = {0};
     for (int axis = 0; axis < layout->rank; axis++) {
-        const int64_t size = codes.shape[axis], stride_bits = codes.strides_bits[axis];
+        const int64_t size = snug_codes_along(layout, axis), stride_bits = layout->strides_bits[axis];
         if (size == 0) return single;
         if (size == 1) continue;
         if (walk.rank > 0 && walk.strides_bits[walk.rank - 1] == size * stride_bits)

@@ -29,8 +29,8 @@ snug_status snug_layout_check(const snug_layout *layout, int64_t buffer_bytes, i
 /* The axis that holds blocks, or -1. */
 int snug_block_axis(const snug_layout *layout);
 
-/* The layout with its block axis counted in blocks, so that shape and strides both count codes. */
-snug_layout snug_layout_of_codes(const snug_layout *layout);
+/* How many strides an axis is long: its size, or on the block axis its number of blocks. */
+int64_t snug_codes_along(const snug_layout *layout, int axis);
 
 /* The bits from *first up to *end hold every element of a layout that has any. */
 void snug_layout_extent(const snug_layout *layout, int64_t *first, int64_t *end);

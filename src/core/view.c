@@ -6,17 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A view being worked out. The layouts of absent scales are zero. */
+/* A view being worked out. Layouts are large, so the parts that a tensor lacks are left unset. */
 typedef struct {
     snug_layout codes, scale, offset;
     snug_mapping mapping;
 } draft;
 
-static draft draft_of(const snug_tensor *tensor) {
-    draft result = {.codes = tensor->layout, .mapping = tensor->mapping};
-    if (tensor->mapping.scale) result.scale = tensor->mapping.scale->layout;
-    if (tensor->mapping.offset) result.offset = tensor->mapping.offset->layout;
-    return result;
+static void begin(draft *plan, const snug_tensor *tensor) {
+    plan->codes = tensor->layout;
+    plan->mapping = tensor->mapping;
+    if (plan->mapping.scale) plan->scale = plan->mapping.scale->layout;
+    if (plan->mapping.offset) plan->offset = plan->mapping.offset->layout;
 }
 
 static snug_status finish(const snug_tensor *parent, draft *plan, snug_tensor **view) {
@@ -83,11 +83,12 @@ snug_status snug_slice(const snug_tensor *tensor, int axis, int64_t start, int64
                          " lie outside axis %d of shape %s",
                          count, start, step, axis, shape_of(&tensor->layout).text);
     SNUG_TRY(check_blocks_stay_whole(tensor, cut));
-    draft plan = draft_of(tensor);
+    draft plan;
+    begin(&plan, tensor);
     const snug_cut scale_cut = snug_groups_slice(&plan.mapping, cut);
     slice_layout(&plan.codes, cut);
-    slice_layout(&plan.scale, scale_cut);
-    slice_layout(&plan.offset, scale_cut);
+    if (plan.mapping.scale) slice_layout(&plan.scale, scale_cut);
+    if (plan.mapping.offset) slice_layout(&plan.offset, scale_cut);
     return finish(tensor, &plan, view);
 }
 
@@ -123,11 +124,12 @@ snug_status snug_transpose(const snug_tensor *tensor, const int *order, snug_ten
             return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "the order names axis %d twice", chosen[axis]);
         taken[chosen[axis]] = true;
     }
-    draft plan = draft_of(tensor);
+    draft plan;
+    begin(&plan, tensor);
     snug_groups_transpose(&plan.mapping, rank, chosen);
     transpose_layout(&plan.codes, chosen);
-    transpose_layout(&plan.scale, chosen);
-    transpose_layout(&plan.offset, chosen);
+    if (plan.mapping.scale) transpose_layout(&plan.scale, chosen);
+    if (plan.mapping.offset) transpose_layout(&plan.offset, chosen);
     return finish(tensor, &plan, view);
 }
 
@@ -135,7 +137,6 @@ snug_status snug_transpose(const snug_tensor *tensor, const int *order, snug_ten
 
 /* Gives a layout the shape of `to`, which has as many elements, by splitting its walk's axes. */
 static bool reshape_layout(snug_layout *layout, const snug_layout *to) {
-    if (layout->type == SNUG_NO_TYPE) return true;
     snug_walk walk = snug_layout_walk(layout);
     *layout = (snug_layout){.type = layout->type,
                             .rank = to->rank,
@@ -143,9 +144,8 @@ static bool reshape_layout(snug_layout *layout, const snug_layout *to) {
                             .block_axis = to->block_axis,
                             .big_endian = layout->big_endian};
     memcpy(layout->shape, to->shape, sizeof layout->shape);
-    const snug_layout codes = snug_layout_of_codes(layout);
     for (int axis = to->rank - 1, inner = walk.rank - 1; axis >= 0; axis--) {
-        const int64_t size = snug_max(codes.shape[axis], 1);
+        const int64_t size = snug_max(snug_codes_along(layout, axis), 1);
         if (walk.shape[inner] == 1 && inner > 0) inner--;
         if (walk.shape[inner] % size != 0) return false;
         layout->strides_bits[axis] = walk.strides_bits[inner];
@@ -201,7 +201,8 @@ static bool reshape_scales(draft *plan, const snug_layout *from) {
     if (!snug_groups_reshape(&plan->mapping, from, &plan->codes)) return false;
     snug_layout groups = {.rank = plan->codes.rank};
     snug_group_shape(&plan->codes, &plan->mapping, groups.shape);
-    return reshape_layout(&plan->scale, &groups) && reshape_layout(&plan->offset, &groups);
+    return (!plan->mapping.scale || reshape_layout(&plan->scale, &groups)) &&
+           (!plan->mapping.offset || reshape_layout(&plan->offset, &groups));
 }
 
 snug_status snug_reshape(const snug_tensor *tensor, int rank, const int64_t *shape,
@@ -213,7 +214,8 @@ snug_status snug_reshape(const snug_tensor *tensor, int rank, const int64_t *sha
     SNUG_TRY(resolve_shape(tensor, rank, shape, to.shape));
     if (tensor->count == 0) return reshape_empty(tensor, &to, view);
 
-    draft plan = draft_of(tensor);
+    draft plan;
+    begin(&plan, tensor);
     const char *obstacle = NULL;
     if (!place_blocks(tensor, &to))
         obstacle = "blocks";
@@ -252,11 +254,12 @@ snug_status snug_broadcast(const snug_tensor *tensor, int rank, const int64_t *s
         return SNUG_FAIL(SNUG_ERROR_SHAPE, "cannot broadcast shape %s to %s",
                          shape_of(&tensor->layout).text, snug_shape_text(rank, shape).text);
 
-    draft plan = draft_of(tensor);
+    draft plan;
+    begin(&plan, tensor);
     snug_groups_add_leading_axes(&plan.mapping, added);
     add_leading_axes(&plan.codes, added);
-    add_leading_axes(&plan.scale, added);
-    add_leading_axes(&plan.offset, added);
+    if (plan.mapping.scale) add_leading_axes(&plan.scale, added);
+    if (plan.mapping.offset) add_leading_axes(&plan.offset, added);
     for (int axis = 0; axis < rank; axis++) {
         if (plan.codes.shape[axis] != shape[axis]) plan.codes.strides_bits[axis] = 0;
         plan.codes.shape[axis] = shape[axis];
@@ -273,17 +276,18 @@ snug_status snug_reinterpret(const snug_tensor *tensor, snug_type type, snug_ten
     const snug_type_info *from = &tensor->type->info, *to = &snug_types[type].info;
     if (from == to) return snug_codes(tensor, view);
     const bool has_blocks = from->kind == SNUG_KIND_BLOCK || to->kind == SNUG_KIND_BLOCK;
-    snug_layout layout = snug_layout_of_codes(&tensor->layout);
+    snug_layout layout = tensor->layout;
     layout.type = type;
     if (from->bits == to->bits && !has_blocks)
         return snug_tensor_derive(tensor, &layout, NULL, view);
 
     const int last = layout.rank - 1;
-    if (last < 0 || (layout.shape[last] > 1 && layout.strides_bits[last] != from->bits) ||
+    const int64_t row_codes = last < 0 ? 0 : snug_codes_along(&tensor->layout, last);
+    if (last < 0 || (row_codes > 1 && layout.strides_bits[last] != from->bits) ||
         (from->kind == SNUG_KIND_BLOCK && layout.block_axis != last))
         return SNUG_FAIL(SNUG_ERROR_SHAPE, "reinterpreting %s as %s needs a last axis without gaps",
                          from->name, to->name);
-    const int64_t row_bits = layout.shape[last] * from->bits;
+    const int64_t row_bits = row_codes * from->bits;
     if (row_bits % to->bits != 0)
         return SNUG_FAIL(SNUG_ERROR_SHAPE,
                          "a last axis of %" PRId64 " bits is not a whole number of %s %s", row_bits,

@@ -24,16 +24,15 @@ static void find_span(const snug_layout *layout, lines *found) {
 /* All of the tensor is one line, unless most of what it spans is gaps. */
 static lines lines_of(const snug_tensor *tensor) {
     snug_layout line = tensor->layout;
-    const snug_layout codes = snug_layout_of_codes(&line);
     lines whole = {.count = 1}, apart = {0};
     int64_t stride = 0;
-    for (int axis = 0; axis < codes.rank; axis++)
-        if (codes.shape[axis] > 1 && llabs(codes.strides_bits[axis]) > llabs(stride))
-            stride = codes.strides_bits[apart.axis = axis];
+    for (int axis = 0; axis < line.rank; axis++)
+        if (snug_codes_along(&line, axis) > 1 && llabs(line.strides_bits[axis]) > llabs(stride))
+            stride = line.strides_bits[apart.axis = axis];
     find_span(&line, &whole);
     line.strides_bits[apart.axis] = 0;
     find_span(&line, &apart);
-    apart.count = codes.shape[apart.axis];
+    apart.count = snug_codes_along(&line, apart.axis);
     apart.stride = stride / 8;
     return stride % 8 == 0 && llabs(apart.stride) / 2 >= apart.bytes ? apart : whole;
 }

@@ -166,6 +166,7 @@ static snug_status stack_batches(product *job) {
 }
 
 static snug_status broadcast_batches(snug_tensor **operand, const snug_tensor *target) {
+    if (target->layout.rank == 2) return SNUG_OK;
     snug_layout to = target->layout;
     to.shape[to.rank - 2] = size_from_end(*operand, 2);
     to.shape[to.rank - 1] = size_from_end(*operand, 1);
