@@ -56,7 +56,7 @@ template <typename Real> class Snug : public Contender {
         snug_index_options options{};
         check(snug_metric_find(metric, &options.metric));
         options.type = type;
-        options.weight = 0.5; // OMPL measures half the angle
+        if (options.metric == SNUG_SE3) options.weight = 0.5; // OMPL measures half the angle
         options.dimensions = table.dimensions;
         check(snug_index_new(nullptr, &options, &index));
     }

@@ -112,13 +112,13 @@ static outcome read_encoding(const invocation *call, conversion *job) {
     const char *text = option_value(call, ENCODING);
     if (!text) return SUCCESS;
     if (!job->output || !has_extension(job->output, ".ply")) {
-        return MISUSE("--encoding needs an output that ends in .ply");
+        return MISUSE("--ply-encoding needs an output that ends in .ply");
     }
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         job->encoding = (snug_ply_encoding)i;
         if (strcmp(text, names[i]) == 0) return SUCCESS;
     }
-    return MISUSE("--encoding needs little, big or ascii, not '%s'", text);
+    return MISUSE("--ply-encoding needs little, big or ascii, not '%s'", text);
 }
 
 /* ---- Members ------------------------------------------------------------------------------- */
@@ -254,7 +254,7 @@ const command convert_command = {
                 "  snug convert data.npz:vectors small.safetensors --type i4 --scale 1x32\n"
                 "  snug convert small.safetensors decoded.npy --type f32\n"
                 "  snug convert images.npy bits.safetensors --threshold 127\n"
-                "  snug convert scan.ply text.ply --encoding ascii\n"
+                "  snug convert scan.ply text.ply --ply-encoding ascii\n"
                 "  snug convert mesh.bin:raw=f16,shape=-1x3,offset=12,strides=32x2 normals.csv\n",
     .options =
         {
@@ -268,7 +268,8 @@ const command convert_command = {
             [THRESHOLD] = {"threshold", "CUT", "store u1: 1 where a value is above CUT", 0},
             [ONLY] = {"only", "PATTERN", "convert only names that match; may be repeated", 0},
             [KEEP] = {"keep", "PATTERN", "leave names that match; may be repeated", 0},
-            [ENCODING] = {"encoding", "E", "of a .ply output: little (default), big or ascii", 0},
+            [ENCODING] = {"ply-encoding", "E", "of a .ply output: little (default), big or ascii",
+                          0},
         },
     .min_operands = 1,
     .max_operands = 2,

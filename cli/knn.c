@@ -282,14 +282,14 @@ const command knn_command = {
                "  se2, se2-pseudo                       x, y, heading\n"
                "  dubins-from, dubins-to, reeds-shepp   the same, for a car from or to the query\n"
                "  torus, torus-l1                       an arm's joints\n"
-               "Of a trajectory (see --layout) or a mesh, the metric takes its own columns.\n",
+               "Of a mesh, or with --trajectory, the metric takes its own columns.\n",
     .examples = "  snug knn train.npy test.npy -k 10\n"
                 "  snug knn part1.npy part2.npy queries.npy -k 5 --metric cosine -o out.npz\n"
                 "  snug knn data.npz:points data.npz:probes --radius 0.5 --mask data.npz:valid\n"
                 "  snug knn train-u4.safetensors test.npy -k 10 --rerank train.npy\n"
                 "  snug knn train-u1.safetensors test-u1.safetensors -k 10 --metric hamming \\\n"
                 "      --rerank train.npy --rerank-queries test.npy --rerank-metric l2\n"
-                "  snug knn run.txt run.txt -k 5 --layout tum --metric se3 --weight 0.5\n"
+                "  snug knn run.txt run.txt -k 5 --trajectory tum --metric se3 --weight 0.5\n"
                 "  snug knn arm.npy arm.npy -k 3 --metric torus --periods 6.2832,6.2832,inf\n"
                 "  snug knn scan.ply:position scan.ply:position -k 8\n",
     .options =

@@ -20,7 +20,7 @@ static void print_overview(FILE *stream) {
     }
     fputs("\nA tensor is named FILE:NAME, or FILE where it is the only one. Inputs are .npy,\n"
           ".npz, safetensors, GGUF, IDX, .fvecs, .bvecs, .ivecs, PLINK .bed, PLY, CSV or\n"
-          "TSV files, or with --layout trajectories, gzipped or not; or raw bytes, with\n"
+          "TSV files, or trajectories (--trajectory), gzipped or not; or raw bytes, with\n"
           "offset and strides in bytes, as in\n"
           "FILE:raw=f32,shape=-1x3,offset=12,strides=32x4 (-1: as many as fit).\n\n"
           "Examples:\n"

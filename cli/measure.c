@@ -103,9 +103,9 @@ void release_measure(const measure *done) {
 }
 
 outcome new_index(const measure *how, snug_index_options options, snug_index **index) {
-    options.has_weight = true;
-    options.weight = how->weight;
-    options.turn_radius = how->turn_radius;
+    options.has_weight = takes(options.metric, WEIGHT);
+    if (options.has_weight) options.weight = how->weight;
+    if (takes(options.metric, TURN_RADIUS)) options.turn_radius = how->turn_radius;
     if (takes(options.metric, PERIODS)) {
         options.weights = how->weights.values;
         options.periods = how->periods.values;

@@ -21,7 +21,7 @@ enum {
     DECIMAL,
     HEADER,
     NO_HEADER,
-    LAYOUT,
+    TRAJECTORY,
     DEVICE,
     THREADS,
     HELP,
@@ -36,7 +36,7 @@ static const option_spec common_options[] = {
     {"decimal", "C", "a table's decimal mark: . or ,", 0},
     {"header", NULL, "tables have a line of column names", 0},
     {"no-header", NULL, "tables have none", 0},
-    {"layout", "L", "read text as a trajectory: tum, kitti or euroc", 0},
+    {"trajectory", "L", "read text as a trajectory: tum, kitti or euroc", 0},
     {"device", "D", "cpu (the default), auto, cuda[:N] or opencl[:N]", 0},
     {"threads", "N", "use N threads (default: one for each CPU)", 0},
     {"help", NULL, "print this help", 'h'},
@@ -265,7 +265,7 @@ static outcome choose_reading(const word_list *options, snug_open_options *readi
     const char *type = last_word(&options[AS]), *decimal = last_word(&options[DECIMAL]);
     const char *delimiter = last_word(&options[DELIMITER]);
     if (type) TRY(parse_type(type, &reading->type));
-    const char *layout = last_word(&options[LAYOUT]);
+    const char *layout = last_word(&options[TRAJECTORY]);
     if (layout && snug_trajectory_find(layout, &reading->trajectory) != SNUG_OK) {
         return MISUSE("%s", snug_error());
     }

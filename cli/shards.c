@@ -24,7 +24,7 @@ outcome check_rows(snug_status status, const shard_list *list, const char *word)
     const bool is_text = is_table(word) || has_extension(word, ".txt");
     if (status == SNUG_ERROR_SHAPE && is_text && !list->call->reading.trajectory &&
         snug_metric_dimensions(list->metric) > 0) {
-        say("if it is a trajectory, add --layout tum, kitti or euroc");
+        say("if it is a trajectory, add --trajectory tum, kitti or euroc");
     }
     return result;
 }

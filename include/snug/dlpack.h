@@ -16,10 +16,10 @@ struct DLManagedTensorVersioned;
 #pragma GCC visibility push(default)
 #endif
 
-/* Always takes ownership: the deleter is called once, when nothing uses the bytes any more or, if
- * the call fails, before it returns. Lanes lengthen the last axis; where it has gaps or there is
- * none, they become a new one. CUDA memory must be ready on snug_device_stream, so name that stream
- * to the producer. */
+/* Unlike snug_buffer_wrap, it always takes ownership: the deleter is called once, when nothing uses
+ * the bytes any more or, if the call fails, before it returns. Lanes lengthen the last axis; where
+ * it has gaps or there is none, they become a new one. CUDA memory must be ready on
+ * snug_device_stream, so name that stream to the producer. */
 snug_status snug_from_dlpack(struct DLManagedTensorVersioned *managed, snug_tensor **tensor);
 
 typedef struct snug_dlpack_options {

@@ -1,4 +1,5 @@
 /* Codes and values of a type that is known at compile time. Header-only, for C, C++ and CUDA.
+ * It serves snug/array.h and snug/record.h, and its names may change.
  *
  * Given a constant type, each function folds to that type's own codec. Integers round to nearest
  * even and saturate, and NaN becomes 0. Floats follow snug/number.h. SNUG_BOOL is one bit here. */

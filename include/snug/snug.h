@@ -7,9 +7,10 @@
  *   alive whatever it needs, so handles can be released in any order.
  * - An options pointer may be NULL, and a zeroed struct is the default. Fields named `reserved`
  *   must stay zero: later versions put new fields there.
- * - A struct that snug hands out by pointer, such as a snug_entry, may grow at its end.
+ * - A struct that only snug allocates, such as a snug_entry, may grow at its end.
  * - A call that computes gives a new tensor, and its `_into` form stores in the caller's, a
- *   `target` that follows the operands.
+ *   `target` that follows the operands. Bad data leaves a target as it was, but a cancelled call
+ *   may have written part of it.
  * - Sizes and positions are int64_t. Positions and axes count from 0, and never from the end.
  * - Calls that only read may share handles between threads. */
 #ifndef SNUG_SNUG_H

@@ -2,7 +2,22 @@
 
 snug_read <- function(path, name = NULL, ..., device = "cpu") {
   x <- with_file_options("read_file", file_path(path), name, options = file_options(...))
+  if (!is.null(name) && snug_type(x) %in% c("e2m1", "e2m3", "e3m2", "e4m3fn", "e5m2")) {
+    warn_of_scales(name, snug_contents(path, ...)$name)
+  }
   if (identical(device, "cpu")) x else snug(x, device = device)
+}
+
+# Checkpoints keep the scales of narrow floats in tensors of their own, beside the weight.
+warn_of_scales <- function(name, names) {
+  beside <- setdiff(names[startsWith(names, sub("[.][^.]*$", "", name))], name)
+  scales <- grep("scale[^.]*$", beside, value = TRUE)
+  if (length(scales) > 0L) {
+    warning(
+      "'", name, "' is read as it is stored, without '", scales[1L], "': ",
+      "the command `snug convert` applies such scales", call. = FALSE
+    )
+  }
 }
 
 snug_contents <- function(path, ...) {
@@ -25,8 +40,10 @@ snug_write <- function(x, path) {
 file_path <- function(path) if (is.character(path)) path.expand(path) else path
 
 file_options <- function(type = NULL, header = NULL, delimiter = NULL, decimal = NULL,
-                         layout = NULL) {
-  list(type = type, header = header, delimiter = delimiter, decimal = decimal, layout = layout)
+                         trajectory = NULL) {
+  list(
+    type = type, header = header, delimiter = delimiter, decimal = decimal, trajectory = trajectory
+  )
 }
 
 # The library's messages name options as the command line spells them.
@@ -35,7 +52,7 @@ option_spellings <- c(
   "--(delimiter|decimal) '(.)'" = "\\1 = \"\\2\"",
   "--(delimiter|decimal) ([,.;])" = "\\1 = \"\\2\"",
   "--as ([a-z][0-9]+)" = "type = \"\\1\"", "--as" = "'type'",
-  "--(delimiter|decimal|layout)" = "'\\1'"
+  "--(delimiter|decimal|trajectory)" = "'\\1'"
 )
 
 with_file_options <- function(..., options) {

@@ -19,12 +19,16 @@ snug_write(x, path)
 \item{name}{which tensor to read, if the file has several.}
 \item{\dots}{for a table of text, whatever cannot be worked out from the file: \code{header}
   (\code{TRUE} or \code{FALSE}), \code{delimiter}, \code{decimal}, and the \code{type} to read it
-  as. \code{layout} (\code{"tum"}, \code{"kitti"} or \code{"euroc"}) reads a trajectory, which holds
+  as.
+  \code{trajectory} (\code{"tum"}, \code{"kitti"} or \code{"euroc"}) reads a trajectory, which holds
   \code{"pose"}, \code{"position"}, \code{"rotation"} and, except in KITTI's, \code{"time"}.}
 \item{device}{where the values go, as in \code{\link{snug}}.}
 \item{x}{a snug or base vector or matrix, a data frame of numbers, or a named list of those.}
 }
 \details{
+A tensor is read as it is stored. FP8 checkpoints keep a weight's scales in another tensor, which
+is not applied: a warning names it.
+
 A file's first axis is the rows, and all the others are flattened into columns, the last varying
 fastest. A \file{.bed} file gives samples by variants: counts of the first allele, named from the
 \file{.fam} and \file{.bim} files. Tables keep their row and column names; the other formats have

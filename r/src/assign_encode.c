@@ -67,7 +67,7 @@ bool rounds_values(const snug_tensor *tensor) {
 static bool are_equal(const snug_tensor *a, const snug_tensor *b) {
     if (snug_tensor_count(a) == 1 && first_value(a) == first_value(b)) return true;
     const char *equal =
-        "all((f64(a) == f64(b)) | (is_nan(a) & is_nan(b) & (is_na(a) == is_na(b))))";
+        "all((f64(a) == f64(b)) | (is_nan(a) & is_nan(b) & (is_missing(a) == is_missing(b))))";
     return formula_value(equal, a, b) != 0;
 }
 

@@ -151,7 +151,7 @@ static node *classify(snug_op op, node *const *x) { return test(op, x[0], NULL);
 
 static node *is_nan(snug_op op, node *const *x) {
     if (x[0]->traits.mode != REALSXP) return test(SNUG_LESS, x[0], x[0]); /* never */
-    return test(SNUG_GREATER, test(op, x[0], NULL), test(SNUG_IS_NA, x[0], NULL));
+    return test(SNUG_GREATER, test(op, x[0], NULL), test(SNUG_IS_MISSING, x[0], NULL));
 }
 
 /* FALSE decides an `&`, and TRUE an `|`, whatever the other operand is. */

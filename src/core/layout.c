@@ -237,7 +237,8 @@ snug_walk snug_layout_walk(const snug_layout *layout) {
     const snug_walk single = {1, {1}, {snug_types[layout->type].info.bits}};
     snug_walk walk = {0};
     for (int axis = 0; axis < layout->rank; axis++) {
-        const int64_t size = snug_codes_along(layout, axis), stride_bits = layout->strides_bits[axis];
+        const int64_t size = snug_codes_along(layout, axis),
+                      stride_bits = layout->strides_bits[axis];
         if (size == 0) return single;
         if (size == 1) continue;
         if (walk.rank > 0 && walk.strides_bits[walk.rank - 1] == size * stride_bits)

@@ -31,7 +31,7 @@ const snug_op_row snug_ops[SNUG_OP_LIMIT] = {
     [SNUG_XOR] = {{"xor", 2}, SNUG_OP_PREDICATE},
     [SNUG_NOT] = {{"not", 1}, SNUG_OP_PREDICATE},
     [SNUG_IS_NAN] = {{"is_nan", 1}, SNUG_OP_PREDICATE},
-    [SNUG_IS_NA] = {{"is_na", 1}, SNUG_OP_PREDICATE},
+    [SNUG_IS_MISSING] = {{"is_missing", 1}, SNUG_OP_PREDICATE},
     [SNUG_IS_INFINITE] = {{"is_infinite", 1}, SNUG_OP_PREDICATE},
     [SNUG_IS_FINITE] = {{"is_finite", 1}, SNUG_OP_PREDICATE},
     [SNUG_SQRT] = {{"sqrt", 1}, SNUG_OP_REAL},
@@ -70,12 +70,21 @@ const snug_op_info *snug_op_describe(snug_op op) {
 }
 
 const char *snug_reduction_name(snug_reduction reduction) {
-    static const char *const names[] = {
-        [SNUG_SUM] = "sum",     [SNUG_PRODUCT] = "product",   [SNUG_MIN] = "min",
-        [SNUG_MAX] = "max",     [SNUG_ARGMIN] = "argmin",     [SNUG_ARGMAX] = "argmax",
-        [SNUG_MEAN] = "mean",   [SNUG_VARIANCE] = "variance", [SNUG_ANY] = "any",
-        [SNUG_ALL] = "all",     [SNUG_COUNT] = "count",       [SNUG_NORM1] = "norm1",
-        [SNUG_NORM2] = "norm2", [SNUG_NORM_MAX] = "norm_max",
-    };
-    return (unsigned)reduction < SNUG_COUNT_OF(names) ? names[reduction] : NULL;
+    switch (reduction) {
+    case SNUG_SUM: return "sum";
+    case SNUG_PRODUCT: return "product";
+    case SNUG_MIN: return "min";
+    case SNUG_MAX: return "max";
+    case SNUG_ARGMIN: return "argmin";
+    case SNUG_ARGMAX: return "argmax";
+    case SNUG_MEAN: return "mean";
+    case SNUG_VARIANCE: return "variance";
+    case SNUG_ANY: return "any";
+    case SNUG_ALL: return "all";
+    case SNUG_COUNT: return "count";
+    case SNUG_NORM1: return "norm1";
+    case SNUG_NORM2: return "norm2";
+    case SNUG_NORM_MAX: return "norm_max";
+    default: return NULL;
+    }
 }

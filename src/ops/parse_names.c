@@ -50,6 +50,7 @@ static const struct {
     {"logical_not", {OP(NOT)}},
     {"isnan", {OP(IS_NAN)}},
     {"is.na", {OP(IS_NAN)}}, /* in R it is true of NaN too */
+    {"is_na", {OP(IS_NAN)}},
     {"isinf", {OP(IS_INFINITE)}},
     {"is.infinite", {OP(IS_INFINITE)}},
     {"isfinite", {OP(IS_FINITE)}},
@@ -91,7 +92,7 @@ static bool find_function(snug_span name, snug_function *function) {
         *function = (snug_function){.kind = SNUG_CALLS_OP, .code = code};
         if (snug_span_is(name, snug_op_describe((snug_op)code)->name)) return true;
     }
-    for (int code = 1; snug_reduction_name((snug_reduction)code); code++) {
+    for (int code = SNUG_SUM; snug_reduction_name((snug_reduction)code); code++) {
         *function = (snug_function){.kind = SNUG_CALLS_REDUCE, .code = code};
         if (snug_span_is(name, snug_reduction_name((snug_reduction)code))) return true;
     }

@@ -238,7 +238,7 @@ static snug_value apply_any_to_integers(snug_planner *planner, snug_op op,
     case SNUG_TRUNC:
     case SNUG_ROUND: return *a;
     case SNUG_IS_NAN:
-    case SNUG_IS_NA:
+    case SNUG_IS_MISSING:
     case SNUG_IS_INFINITE:
     case SNUG_IS_FINITE:
         return snug_plan_unary(planner, op, a->carrier == SNUG_F64 ? SNUG_F64 : SNUG_F32, a);

@@ -67,6 +67,11 @@ static snug_status take_dimensions(snug_index *index, const snug_index_options *
     return SNUG_OK;
 }
 
+static bool has_weighted_angle(int metric) {
+    return metric == SNUG_SE3 || metric == SNUG_SE2 || metric == SNUG_SE3_PSEUDO ||
+           metric == SNUG_SE2_PSEUDO;
+}
+
 static snug_status take_scalars(snug_pose_metric *metric, const snug_index_options *options) {
     metric->weight = options->weight != 0 || options->has_weight ? fabs(options->weight) : 1;
     metric->turn_radius = options->turn_radius != 0 ? options->turn_radius : 1;
@@ -77,6 +82,13 @@ static snug_status take_scalars(snug_pose_metric *metric, const snug_index_optio
         return SNUG_FAIL(SNUG_ERROR_ARGUMENT,
                          "the turn radius is %g, but must be finite and above 0",
                          metric->turn_radius);
+    const char *name = metrics[metric->metric].name;
+    if (metric->weight != 1 && !has_weighted_angle(metric->metric))
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT,
+                         "a weight is for the angle of se3 or se2, not for %s%s", name,
+                         snug_metric_is_torus(metric->metric) ? ", which takes weights" : "");
+    if (metric->turn_radius != 1 && !snug_metric_is_car(metric->metric))
+        return SNUG_FAIL(SNUG_ERROR_ARGUMENT, "a turn radius is for a car, not for %s", name);
     return SNUG_OK;
 }
 

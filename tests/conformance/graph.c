@@ -96,7 +96,7 @@ static term choose_operand(graph *growing, bool latest, bool may_be_literal) {
 static snug_op random_op(void) {
     const snug_op last = one_in(2) ? SNUG_DIVIDE : one_in(2) ? SNUG_ROUND : SNUG_SQRT;
     const snug_op op = (snug_op)random_in(SNUG_ADD, last);
-    return op == SNUG_IS_NA ? SNUG_FMA : op;
+    return op == SNUG_IS_MISSING ? SNUG_FMA : op;
 }
 
 /* One operand is always the latest term, so that every term counts in the last. */

@@ -26,4 +26,12 @@ void check_searches(const snug_index *index, snug_metric metric, const snug_tens
 /* An index over one tensor, or over none, kept until the trial ends. */
 snug_index *new_index(const snug_tensor *rows, snug_metric metric);
 
+static inline bool takes_weight(snug_metric metric) {
+    return metric == SNUG_SE3 || metric == SNUG_SE2 || metric >= SNUG_SE3_PSEUDO;
+}
+
+static inline bool takes_radius(snug_metric metric) {
+    return metric >= SNUG_DUBINS_FROM && metric <= SNUG_REEDS_SHEPP;
+}
+
 #endif

@@ -116,14 +116,15 @@ static void integer_missing_values_can_be_found_and_meet_floats(void) {
     const snug_expr *quotient =
         binary(SNUG_FLOOR_DIVIDE, VECTOR(SNUG_I8, 7, 7, -7), VECTOR(SNUG_U2, 2, 0, 2));
     const snug_expr *half = binary(SNUG_MULTIPLY, quotient, real_literal(0.5));
-    check_values(evaluated_with_missing(unary(SNUG_IS_NA, quotient), 0, NULL), VALUES(0, 1, 0));
+    check_values(evaluated_with_missing(unary(SNUG_IS_MISSING, quotient), 0, NULL),
+                 VALUES(0, 1, 0));
     check_values(evaluated_with_missing(unary(SNUG_IS_NAN, quotient), 0, NULL), VALUES(0, 1, 0));
     check_values(evaluated_with_missing(unary(SNUG_IS_FINITE, quotient), 0, NULL), VALUES(1, 0, 1));
     check_values(evaluated_with_missing(half, 0, NULL), VALUES(1.5, NAN, -2));
     const sample wide = inspect(evaluated_with_missing(quotient, SNUG_F64, NULL));
     CHECK(is_na(code_at(&wide, 1)));
     const snug_expr *mended =
-        ternary(SNUG_SELECT, unary(SNUG_IS_NA, quotient), integer_literal(0), quotient);
+        ternary(SNUG_SELECT, unary(SNUG_IS_MISSING, quotient), integer_literal(0), quotient);
     check_values(evaluated_with_missing(mended, 0, NULL), VALUES(3, 0, -4));
 
     const snug_expr *next = binary(SNUG_ADD, VECTOR(SNUG_I64, -0x1p63L, 5), integer_literal(1));

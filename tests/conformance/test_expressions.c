@@ -130,16 +130,16 @@ static void expression_tells_missing_from_nan(void) {
     const snug_convert_options options = {.run = test_run()};
     const snug_expr *x =
         leaf(MAKE(snug_convert, doubles.tensor, (snug_type)(SNUG_F16 + trial()), &options));
-    check_values(evaluated(unary(SNUG_IS_NA, x)), VALUES(0, 0, 1, 0));
+    check_values(evaluated(unary(SNUG_IS_MISSING, x)), VALUES(0, 0, 1, 0));
     check_values(evaluated(unary(SNUG_IS_NAN, x)), VALUES(0, 1, 1, 0));
-    check_values(evaluated(unary(SNUG_IS_NA, cast_to(SNUG_F32, x))), VALUES(0, 0, 1, 0));
-    check_values(evaluated(unary(SNUG_IS_NA, cast_to(SNUG_F64, x))), VALUES(0, 0, 1, 0));
+    check_values(evaluated(unary(SNUG_IS_MISSING, cast_to(SNUG_F32, x))), VALUES(0, 0, 1, 0));
+    check_values(evaluated(unary(SNUG_IS_MISSING, cast_to(SNUG_F64, x))), VALUES(0, 0, 1, 0));
 
     const sample codes = literal(SNUG_U2, SHAPE(4), VALUES(0, 1, 2, 3));
     const sample genotypes =
         mapped(&codes, &(snug_mapping){.has_missing = true, .missing_code = 1});
-    check_values(evaluated(unary(SNUG_IS_NA, leaf(genotypes.tensor))), VALUES(0, 1, 0, 0));
-    check_values(evaluated(unary(SNUG_IS_NA, leaf(codes.tensor))), VALUES(0, 0, 0, 0));
+    check_values(evaluated(unary(SNUG_IS_MISSING, leaf(genotypes.tensor))), VALUES(0, 1, 0, 0));
+    check_values(evaluated(unary(SNUG_IS_MISSING, leaf(codes.tensor))), VALUES(0, 0, 0, 0));
 }
 
 static void expression_reads_its_tensors_when_evaluated(void) {

@@ -82,8 +82,8 @@ static snug_index_options random_settings(snug_metric metric) {
                                            : one_in(2)            ? SNUG_F32
                                                                   : SNUG_F64,
                                    .has_weight = true,
-                                   .weight = PICK(weights),
-                                   .turn_radius = PICK(radii),
+                                   .weight = takes_weight(metric) ? PICK(weights) : 1,
+                                   .turn_radius = takes_radius(metric) ? PICK(radii) : 1,
                                    .dimensions = snug_metric_dimensions(metric),
                                    .device = is_resident() ? test_device() : NULL};
     if (settings.dimensions == 0)
@@ -386,6 +386,8 @@ static void index_refuses_unfit_options(void) {
          SNUG_ERROR_ARGUMENT,
          "period 1"},
         {{.dimensions = 2, .periods = joints}, SNUG_ERROR_ARGUMENT, "for a torus"},
+        {{.metric = SNUG_TORUS, .weight = 2}, SNUG_ERROR_ARGUMENT, "which takes weights"},
+        {{.metric = SNUG_SE2, .turn_radius = 2}, SNUG_ERROR_ARGUMENT, "for a car"},
         {{.metric = SNUG_DOT, .structure = SNUG_STRUCTURE_TREE}, SNUG_ERROR_UNSUPPORTED, "dot"},
         {{.dimensions = 33, .structure = SNUG_STRUCTURE_TREE}, SNUG_ERROR_UNSUPPORTED, "not 33"},
         {{.type = SNUG_Q4_0}, SNUG_ERROR_UNSUPPORTED, "q4_0"},

@@ -144,6 +144,7 @@ static void calls_have_their_other_forms(void) {
         {"sd(m, ddof=0)", "std(m)"},
         {"nanmean(n)", "mean(n, skip_missing=true)"},
         {"is.na(n)", "n != n"},
+        {"is_na(n)", "n != n"},
         {"np.linalg.norm(m)", "norm2(m)"},
         {"ifelse(m > 2, a, b)", "select(m > 2, a, b)"},
     };

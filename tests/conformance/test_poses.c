@@ -34,8 +34,8 @@ static snug_index_options random_settings(snug_metric metric) {
     snug_index_options settings = {.metric = metric,
                                    .type = one_in(2) ? SNUG_F32 : SNUG_F64,
                                    .has_weight = true,
-                                   .weight = PICK(weights),
-                                   .turn_radius = PICK(radii),
+                                   .weight = takes_weight(metric) ? PICK(weights) : 1,
+                                   .turn_radius = takes_radius(metric) ? PICK(radii) : 1,
                                    .dimensions = snug_metric_dimensions(metric)};
     if (is_torus(metric)) {
         settings.dimensions = random_in(1, one_in(4) ? MOST_VALUES : 8);

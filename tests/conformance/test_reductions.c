@@ -3,9 +3,13 @@
 
 static const snug_reduce_options plain;
 
+enum { REDUCTIONS = SNUG_NORM_MAX - SNUG_SUM + 1, ACCUMULATIONS = SNUG_MAX - SNUG_SUM + 1 };
+
 /* Goes round, for any n. */
-static snug_reduction nth_reduction(int n) { return (snug_reduction)(1 + n % SNUG_NORM_MAX); }
-static snug_reduction nth_accumulation(int n) { return (snug_reduction)(1 + n % SNUG_MAX); }
+static snug_reduction nth_reduction(int n) { return (snug_reduction)(SNUG_SUM + n % REDUCTIONS); }
+static snug_reduction nth_accumulation(int n) {
+    return (snug_reduction)(SNUG_SUM + n % ACCUMULATIONS);
+}
 static bool needs_a_value(snug_reduction reduction) {
     return reduction >= SNUG_MIN && reduction <= SNUG_ARGMAX;
 }
@@ -107,7 +111,7 @@ static void reduction_of_blocks(void) {
     const sample blocks = small_block_sample(nth_block_type(trial()));
     tame_blocks(&blocks);
     const term operand = term_of(&blocks);
-    const snug_reduction reduction = nth_reduction((int)random_in(2, SNUG_NORM_MAX));
+    const snug_reduction reduction = nth_reduction((int)random_in(2, REDUCTIONS));
     check_reduction(reduction, &operand, random_axis(operand.shape));
 }
 
@@ -137,7 +141,7 @@ static void reduction_of_a_broadcast_operand(void) {
     const sample part = modest_operand(random_type(), part_of(shape));
     const sample whole = inspect(MAKE(snug_broadcast, part.tensor, shape.rank, shape.sizes));
     const term operand = term_of(&whole);
-    check_reduction(nth_reduction((int)random_in(2, SNUG_NORM_MAX)), &operand, random_axis(shape));
+    check_reduction(nth_reduction((int)random_in(2, REDUCTIONS)), &operand, random_axis(shape));
 }
 
 /* ---- Accumulations ------------------------------------------------------------------------- */
@@ -221,17 +225,19 @@ static void reduction_refuses_what_does_not_exist(void) {
     REFUSES_EXPR(SNUG_ERROR_ARGUMENT, snug_expr_reduce, 0, x, 0, NULL);
     REFUSES_EXPR(SNUG_ERROR_ARGUMENT, snug_expr_reduce, SNUG_NORM_MAX + 1, x, 0, NULL);
     REFUSES_EXPR(SNUG_ERROR_ARGUMENT, snug_expr_accumulate, SNUG_MEAN, x, 0, NULL);
+    REFUSES_EXPR(SNUG_ERROR_ARGUMENT, snug_expr_reduce, (int)SNUG_MAXIMUM, x, 0, NULL);
+    REFUSES_EXPR(SNUG_ERROR_ARGUMENT, snug_expr_apply, (int)SNUG_MAX, x, x, NULL);
     CHECK(!snug_reduction_name(0) && !snug_reduction_name(SNUG_NORM_MAX + 1));
     CHECK(strcmp(snug_reduction_name(SNUG_NORM_MAX), "norm_max") == 0);
 }
 
 const test_case reduction_cases[] = {
-    CASE(reduction_of_any_small_operand, 150 * SNUG_NORM_MAX),
-    CASE(reduction_of_empty_operands, 8 * SNUG_NORM_MAX),
-    CASE(reduction_at_the_highest_rank, 3 * SNUG_NORM_MAX),
-    CASE(reduction_around_a_tile, 10 * SNUG_NORM_MAX),
+    CASE(reduction_of_any_small_operand, 150 * REDUCTIONS),
+    CASE(reduction_of_empty_operands, 8 * REDUCTIONS),
+    CASE(reduction_at_the_highest_rank, 3 * REDUCTIONS),
+    CASE(reduction_around_a_tile, 10 * REDUCTIONS),
     CASE(reduction_of_blocks, 100),
-    CASE(reduction_of_large_operands_on_any_threads, SNUG_NORM_MAX),
+    CASE(reduction_of_large_operands_on_any_threads, REDUCTIONS),
     CASE(reduction_of_a_broadcast_operand, 200),
     CASE(accumulation_of_any_small_operand, 600),
     CASE(accumulation_of_large_operands_on_any_threads, 5),

@@ -28,7 +28,8 @@ enum { uint_3 = SNUG_UINT(3), int_3 = SNUG_INT(3), nibbles_mask = SNUG_ARRAY_MAS
 
 # Names that only serve the others, and may change.
 PRIVATE = re.compile(
-    r"""(snug|SNUG)_(?i:math|geometry|pose|record|int320|minifloat)(_\w+)?
+    r"""(snug|SNUG)_(?i:math|geometry|pose|record|int320|minifloat|element)(_\w+)?
+      | SNUG_IS_(SIGNED|FLOAT|ELEMENT)
       | snug_array_\w+ | SNUG_ARRAY_(?!MASK$)\w+
       | SNUG_SPACE_(?!(PAIR|PATH|FIELDS|PAIR_FIELDS)$)\w+
       | snug_block_(half\w*|nibble|five_bits|doubled_e2m1|k_\w+)
@@ -42,7 +43,7 @@ PRIVATE = re.compile(
 )
 PRIVATE_HEADERS = ("snug/geometry/template.h",)
 # These depend on the release or the compiler, so only their names are promised.
-VARYING = re.compile(r"SNUG_(VERSION\w*|TARGET|HAS_F64|GLOBAL|INLINE)")
+VARYING = re.compile(r"SNUG_(VERSION\w*|MAX_DEPTH|TARGET|HAS_F64|GLOBAL|INLINE)")
 
 
 def output_of(*command: str | Path, given: str | None = None) -> str:
@@ -50,11 +51,19 @@ def output_of(*command: str | Path, given: str | None = None) -> str:
 
 
 def struct_facts(name: str, struct: Cursor) -> Iterator[str]:
-    """Leaves out `reserved`, so that a field which takes its place is only an addition."""
+    """Leaves out `reserved`, so that a field which takes its place is only an addition.
+
+    Padding is recorded: callers leave it unset, so no field may move in.
+    """
     yield f"struct {name}: size {struct.type.get_size()}, alignment {struct.type.get_align()}"
-    for field in struct.type.get_fields():
+    fields = list(struct.type.get_fields())
+    can_grow, end = any(field.spelling == "reserved" for field in fields), 0
+    for field in fields:
+        offset, size = field.get_field_offsetof() // 8, field.type.get_size()
+        if can_grow and offset > end:
+            yield f"padding {name}: at {end}, size {offset - end}"
+        end = offset + size
         if field.spelling != "reserved":
-            offset, size = field.get_field_offsetof() // 8, field.type.get_size()
             yield f"field {name}.{field.spelling}: {field.type.spelling} at {offset}, size {size}"
 
 

@@ -115,11 +115,11 @@ def test_only_the_first_rows(snug, expect, tmp_path):
 def test_a_trajectory_gives_each_metric_its_columns(expect, tmp_path, layout):
     for name, poses in {"a": ROWS[:100], "b": ROWS[100:], "all": ROWS, "q": QUERIES}.items():
         (tmp_path / f"{name}.txt").write_text(trajectory(layout, poses))
-    files = f"--layout {layout} a.txt b.txt q.txt"
+    files = f"--trajectory {layout} a.txt b.txt q.txt"
     expect(files, SPACE)
     expect(files + " --metric so3", TURN)
     expect(files + " --metric se3", SPACE + TURN)
-    expect(f"--layout {layout} all.txt queries.npz:pose --metric se3", SPACE + TURN)
+    expect(f"--trajectory {layout} all.txt queries.npz:pose --metric se3", SPACE + TURN)
     rerank = " --rerank all.txt --rerank-metric se3 --weight 2 --candidates 300"
     expect(files + rerank, SPACE + 2 * TURN)
     np.savetxt(tmp_path / "odd.txt", np.arange(300) % 2, "%d")
@@ -129,11 +129,13 @@ def test_a_trajectory_gives_each_metric_its_columns(expect, tmp_path, layout):
 def test_only_kitti_has_a_heading(snug, expect, tmp_path):
     (tmp_path / "car.txt").write_text("1 0 0 0 0 1 0 0 0 0 1 0\n0 0 -1 -1 0 1 0 7 1 0 0 1\n")
     np.save(tmp_path / "start.npy", np.zeros(3))
-    expect("car.txt start.npy --layout kitti --metric dubins-from", np.array([[0, np.pi / 2]]), k=2)
+    expect(
+        "car.txt start.npy --trajectory kitti --metric dubins-from", np.array([[0, np.pi / 2]]), k=2
+    )
     (tmp_path / "run.txt").write_text(trajectory("tum", ROWS))
     search = ["knn", "run.txt", "run.txt", "-k", 1, "--metric"]
-    assert "no heading" in snug(*search, "se2", "--layout", "tum", status=1).stderr
-    assert "add --layout" in snug(*search, "se3", status=1).stderr
+    assert "no heading" in snug(*search, "se2", "--trajectory", "tum", status=1).stderr
+    assert "add --trajectory" in snug(*search, "se3", status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -143,7 +145,7 @@ def test_a_bad_pose_is_refused_with_its_file_and_row(snug, tmp_path, value, mess
     bad = QUERIES.copy()
     bad[4, 3:] = value
     (tmp_path / "bad.txt").write_text(trajectory("tum", bad))
-    good, options = "rows.npz:pose", ["-k", 1, "--metric", "se3", "--layout", "tum"]
+    good, options = "rows.npz:pose", ["-k", 1, "--metric", "se3", "--trajectory", "tum"]
     assert (
         f"bad.txt: row {message}" in snug("knn", good, "bad.txt", good, *options, status=1).stderr
     )

@@ -118,7 +118,7 @@ def test_a_round_trip_keeps_every_byte(snug, tmp_path, source, faces):
     snug("convert", "in.ply", "between.safetensors")
     for target in FORMATS:
         for path in "in.ply", "between.safetensors":
-            assert snug("convert", path, "out.ply", "--encoding", target).stderr == ""
+            assert snug("convert", path, "out.ply", "--ply-encoding", target).stderr == ""
             assert (tmp_path / "out.ply").read_bytes() == ply(target, mesh(faces), REMARKS)
 
 
@@ -189,7 +189,7 @@ def test_elements_may_be_empty(snug, read, tmp_path, encoding):
     contents = ply(encoding, empty)
     found = read(contents.replace(b"end_header", b"element camera 4\nend_header"))
     assert_same(found, {"position": POSITION[:0], "faces": FACES[:0]})
-    snug("convert", "in.ply", "out.ply", "--encoding", encoding)
+    snug("convert", "in.ply", "out.ply", "--ply-encoding", encoding)
     assert (tmp_path / "out.ply").read_bytes() == contents
 
 
@@ -211,9 +211,9 @@ def test_floats_survive_text_and_nan_payloads_survive_bytes(snug, read, tmp_path
     singles[:4] = [np.inf, -np.inf, -0.0, 1e-45]
     singles.view(np.uint32)[4] = 0xFF900001  # a colour, as some programs pack one in a float
     np.savez(tmp_path / "in.npz", single=singles, double=RANDOM.normal(size=3000) ** 9)
-    snug("convert", "in.npz", "text.ply", "--encoding", "ascii")
+    snug("convert", "in.npz", "text.ply", "--ply-encoding", "ascii")
     assert_same(read((tmp_path / "text.ply").read_bytes()), dict(np.load(tmp_path / "in.npz")))
-    snug("convert", "in.npz", "bytes.ply", "--encoding", "big")
+    snug("convert", "in.npz", "bytes.ply", "--ply-encoding", "big")
     assert read((tmp_path / "bytes.ply").read_bytes())["single"].tobytes() == singles.tobytes()
 
 
@@ -323,10 +323,13 @@ def test_what_ply_cannot_hold_is_refused(snug, tmp_path, members, message):
 
 
 def test_misuse_of_the_encoding(snug):
-    assert "ends in .ply" in snug("convert", "a.ply", "b.npz", "--encoding", "big", status=2).stderr
+    assert (
+        "ends in .ply"
+        in snug("convert", "a.ply", "b.npz", "--ply-encoding", "big", status=2).stderr
+    )
     assert (
         "little, big or ascii"
-        in snug("convert", "a.ply", "b.ply", "--encoding", "x", status=2).stderr
+        in snug("convert", "a.ply", "b.ply", "--ply-encoding", "x", status=2).stderr
     )
 
 

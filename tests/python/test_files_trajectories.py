@@ -17,7 +17,7 @@ POSES[:4, 3:] = np.eye(4)  # half turns, where w is 0
 def read(snug, tmp_path):
     def tensors(layout, text, *options):
         (tmp_path / "in.txt").write_bytes(text.encode())
-        snug("convert", "in.txt", "out.npz", "--layout", layout, *options)
+        snug("convert", "in.txt", "out.npz", "--trajectory", layout, *options)
         return dict(np.load(tmp_path / "out.npz"))
 
     return tensors
@@ -30,7 +30,7 @@ def test_poses_are_xyz_then_xyzw_and_times_are_exact(snug, read, tmp_path, layou
     assert found["nanoseconds"].tolist() == nanoseconds(40)
     assert found["time"].tolist() == [time / 10**9 for time in nanoseconds(40)]
     for name, columns in {"position": POSES[:, :3], "rotation": POSES[:, 3:]}.items():
-        snug("convert", f"in.txt:{name}", "part.npy", "--layout", layout)
+        snug("convert", f"in.txt:{name}", "part.npy", "--trajectory", layout)
         np.testing.assert_array_equal(np.load(tmp_path / "part.npy"), columns)
 
     narrow = read(layout, trajectory(layout, POSES), "--as", "f32")
@@ -84,7 +84,7 @@ def test_text_may_be_laid_out_freely(snug, read, tmp_path):
     ):
         np.testing.assert_array_equal(read("tum", *arguments)["pose"], POSES)
     (tmp_path / "run.gz").write_bytes(gzip.compress(text.encode()))
-    assert "pose\tf64\t40x7" in snug("info", "run.gz", "--layout", "tum").stdout
+    assert "pose\tf64\t40x7" in snug("info", "run.gz", "--trajectory", "tum").stdout
 
 
 @pytest.mark.parametrize(
@@ -112,14 +112,16 @@ def test_text_may_be_laid_out_freely(snug, read, tmp_path):
 )
 def test_another_layout_is_refused_with_its_line(snug, tmp_path, layout, text, message):
     (tmp_path / "in.txt").write_text(text)
-    assert message in snug("info", "in.txt", "--layout", layout, status=1).stderr
+    assert message in snug("info", "in.txt", "--trajectory", layout, status=1).stderr
 
 
 def test_bad_options(snug, tmp_path):
     (tmp_path / "in.txt").write_text("1 0 1e39 0 0 0 0 1")
-    assert "tum, kitti and euroc" in snug("info", "in.txt", "--layout", "ros", status=2).stderr
+    assert "tum, kitti and euroc" in snug("info", "in.txt", "--trajectory", "ros", status=2).stderr
     for kind, message in {"u8": "f32 or f64", "f32": "1e39 does not fit f32"}.items():
-        assert message in snug("info", "in.txt", "--layout", "tum", "--as", kind, status=1).stderr
+        assert (
+            message in snug("info", "in.txt", "--trajectory", "tum", "--as", kind, status=1).stderr
+        )
 
 
 @pytest.mark.skipif(not SAMPLES.exists(), reason="the shared samples are absent")

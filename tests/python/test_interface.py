@@ -51,6 +51,7 @@ def test_each_kind_of_change_to_a_header_is_noticed(tmp_path):
         ("api/base.h", "double lowest, highest", "double highest, lowest", "field snug_type_info."),
         ("api/base.h", "_list(int64_t ", "_list(int ", "function snug_device_list"),
         ("api/base.h", "double done", "float done", "type snug_progress"),
+        ("api/base.h", "int threads;", "int threads; bool more;", "padding snug_run"),
         ("dlpack.h", "reserved[", "reserved[1 + ", "struct snug_dlpack_options"),
         ("number.h", "snug_f64_is_na", "snug_f64_is_missing", "function snug_f64_is_na"),
         ("array.h", "name##_max_size", "name##_capacity", "function nibbles_max_size"),

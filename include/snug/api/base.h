@@ -18,10 +18,12 @@ typedef enum snug_status {
     SNUG_ERROR_DEVICE = 10,     /* a device is absent or failed */
     SNUG_CANCELLED = 11,        /* the progress callback asked to stop */
     SNUG_ERROR_OVERFLOW = 12,   /* integer arithmetic overflowed, or divided by zero */
-    SNUG_ERROR_SYNTAX = 13      /* text that is not an expression */
+    SNUG_ERROR_SYNTAX = 13,     /* text that is not an expression */
+    SNUG_STATUS_LIMIT = 255     /* every status, present or future, is below this */
 } snug_status;
 
-/* The cause of this thread's latest failure, valid until its next one. */
+/* The cause of the failure that this thread has just been told of. Its next call that can fail may
+ * replace the text, even if that call succeeds. */
 const char *snug_error(void);
 
 /* ---- Types --------------------------------------------------------------------------------- */
@@ -75,7 +77,8 @@ typedef enum snug_kind {
     SNUG_KIND_UNSIGNED = 2,
     SNUG_KIND_SIGNED = 3,
     SNUG_KIND_FLOAT = 4,
-    SNUG_KIND_BLOCK = 5
+    SNUG_KIND_BLOCK = 5,
+    SNUG_KIND_LIMIT = 255 /* every kind, present or future, is below this */
 } snug_kind;
 
 typedef struct snug_type_info {
@@ -94,7 +97,8 @@ snug_status snug_type_find(const char *name, snug_type *type);
 
 /* ---- Devices and long calls ---------------------------------------------------------------- */
 
-/* Devices last as long as the process. Wherever one is asked for, NULL is the CPU. */
+/* Devices last as long as the process. As an argument, NULL is the CPU. A device that snug gives
+ * is never NULL: the CPU is the one that snug_device_find calls "cpu". */
 typedef struct snug_device_info {
     const char *name;        /* "cpu", "cuda:0" */
     const char *description; /* what it is or, if it is unavailable, why */

@@ -34,7 +34,8 @@ typedef struct snug_convert_options {
 /* The source's values as a new row-major tensor with no mapping. */
 snug_status snug_convert(const snug_tensor *source, snug_type type,
                          const snug_convert_options *options, snug_tensor **result);
-/* Stores the source's values, broadcast, in the target's type and mapping. They may overlap. */
+/* Stores the source's values, broadcast, in the target's type and mapping. They may overlap, and
+ * one may be on the host while the other is on a GPU. */
 snug_status snug_convert_into(const snug_tensor *source, snug_tensor *target,
                               const snug_convert_options *options);
 
@@ -43,7 +44,7 @@ typedef struct snug_quantize_options {
     snug_report *report;
     int64_t group[SNUG_MAX_RANK]; /* as in snug_mapping: zeros give one scale for the tensor */
     snug_type mapping_type;       /* the default is f64 for a source that f32 cannot hold */
-    bool keep_missing;            /* sets one code of an integer type aside for NaN */
+    bool keep_missing;            /* sets one code aside for NaN, in a type that has none */
     uint64_t reserved[6];
 } snug_quantize_options;
 

@@ -43,8 +43,8 @@ typedef enum snug_op {
     SNUG_OR = 27,
     SNUG_XOR = 28,
     SNUG_NOT = 29,
-    SNUG_IS_NAN = 30, /* missing values included */
-    SNUG_IS_NA = 31,  /* missing values alone */
+    SNUG_IS_NAN = 30,     /* missing values included */
+    SNUG_IS_MISSING = 31, /* a missing code, or R's NA, but no other NaN */
     SNUG_IS_INFINITE = 32,
     SNUG_IS_FINITE = 33,
     /* The rest are real. */
@@ -88,21 +88,22 @@ typedef struct snug_op_info {
 /* NULL if there is no such operation. */
 const snug_op_info *snug_op_describe(snug_op op);
 
+/* Their numbers are apart from the operations', so that SNUG_MAX for SNUG_MAXIMUM is an error. */
 typedef enum snug_reduction {
-    SNUG_SUM = 1,
-    SNUG_PRODUCT = 2,
-    SNUG_MIN = 3, /* NaN if a value is, as in the next */
-    SNUG_MAX = 4,
-    SNUG_ARGMIN = 5, /* the first such position, or the first NaN's; -1 if all were skipped */
-    SNUG_ARGMAX = 6,
-    SNUG_MEAN = 7,     /* real */
-    SNUG_VARIANCE = 8, /* real */
-    SNUG_ANY = 9,
-    SNUG_ALL = 10,
-    SNUG_COUNT = 11,   /* of the true values */
-    SNUG_NORM1 = 12,   /* the sum of magnitudes */
-    SNUG_NORM2 = 13,   /* real */
-    SNUG_NORM_MAX = 14 /* the largest magnitude */
+    SNUG_SUM = 257,
+    SNUG_PRODUCT = 258,
+    SNUG_MIN = 259, /* NaN if a value is, as in the next */
+    SNUG_MAX = 260,
+    SNUG_ARGMIN = 261, /* the first such position, or the first NaN's; -1 if all were skipped */
+    SNUG_ARGMAX = 262,
+    SNUG_MEAN = 263,     /* real */
+    SNUG_VARIANCE = 264, /* real */
+    SNUG_ANY = 265,
+    SNUG_ALL = 266,
+    SNUG_COUNT = 267,   /* of the true values */
+    SNUG_NORM1 = 268,   /* the sum of magnitudes */
+    SNUG_NORM2 = 269,   /* real */
+    SNUG_NORM_MAX = 270 /* the largest magnitude */
 } snug_reduction;
 
 /* The constant's name in lower case; NULL if there is no such reduction. */

@@ -11,9 +11,10 @@ typedef enum snug_header {
 /* The columns of a trajectory in a file of text. */
 typedef enum snug_trajectory {
     SNUG_NO_TRAJECTORY = 0,
-    SNUG_TUM = 1,   /* seconds, xyz, xyzw */
-    SNUG_KITTI = 2, /* a 3x4 matrix, row by row */
-    SNUG_EUROC = 3  /* nanoseconds, xyz, wxyz, and perhaps a velocity and two biases */
+    SNUG_TUM = 1,               /* seconds, xyz, xyzw */
+    SNUG_KITTI = 2,             /* a 3x4 matrix, row by row */
+    SNUG_EUROC = 3,             /* nanoseconds, xyz, wxyz, and perhaps a velocity and two biases */
+    SNUG_TRAJECTORY_LIMIT = 255 /* every layout, present or future, is below this */
 } snug_trajectory;
 
 /* "tum", "kitti" or "euroc". */
@@ -34,7 +35,8 @@ typedef struct snug_open_options {
     bool defer_checks;
     /* Reads a table, or a file of no known format, as a trajectory. Whatever the layout, it then
      * holds "pose" (xyz, then xyzw), its parts "position" and "rotation", and, except in KITTI's,
-     * "time" (f64 seconds) and "nanoseconds" (i64). */
+     * "time" (f64 seconds) and "nanoseconds" (i64). KITTI's also holds "matrix" and "planar" (x, y,
+     * heading), and EuRoC's its velocity and biases. */
     snug_trajectory trajectory;
     uint64_t reserved[12];
 } snug_open_options;

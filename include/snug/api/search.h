@@ -20,7 +20,8 @@ typedef enum snug_metric {
     SNUG_REEDS_SHEPP = 13, /* a car that can */
     SNUG_SO3_PSEUDO = 14,  /* 1 - cos(angle / 2) */
     SNUG_SE3_PSEUDO = 15,  /* translation^2 + weight * sin^2(angle / 2) */
-    SNUG_SE2_PSEUDO = 16   /* translation^2 + weight * angle^2 */
+    SNUG_SE2_PSEUDO = 16,  /* translation^2 + weight * angle^2 */
+    SNUG_METRIC_LIMIT = 255 /* every metric, present or future, is below this */
 } snug_metric;
 
 /* "l2", "torus-l1", "dubins-from". NULL if there is no such metric. */
@@ -46,8 +47,10 @@ typedef struct snug_index_options {
     snug_structure structure;
     /* Of the rows that the index holds itself: poses, which are f32 or f64, and inserted rows.
      * The default is f32 if that holds the first tensor's values, and otherwise f64; under
-     * hamming, the first tensor's type, or u8. */
+     * hamming, the first tensor's type, or u8. An insert or a reserve that comes before any tensor
+     * settles this as f64 or u8, and the device as the CPU. */
     snug_type type;
+    /* A setting that the metric does not use is refused, unless it is the default. */
     bool has_weight;
     double weight;      /* of the angle. 0 means 1, unless has_weight */
     double turn_radius; /* 0 means 1 */
@@ -80,7 +83,8 @@ snug_status snug_index_insert(snug_index *index, const double *row, int64_t *num
 snug_status snug_index_reserve(snug_index *index, int64_t rows);
 /* The other rows keep their numbers, and this one is not given out again before a clear. */
 snug_status snug_index_remove(snug_index *index, int64_t number);
-/* Removes every row and frees their memory. Numbers start again from 0. */
+/* Removes every row and frees their memory. Numbers start again from 0. The dimensions, the type
+ * and the device stay. */
 void snug_index_clear(snug_index *index);
 /* Builds now the tree or the summary that searches would otherwise build, if any. `run` may be
  * NULL. */
@@ -109,7 +113,8 @@ typedef enum snug_direction {
 
 typedef struct snug_search_options {
     snug_run run;
-    const snug_tensor *mask; /* one bool or integer per row: 1 allows it, 0 does not */
+    /* A bool or an integer for each of snug_index_rows: 1 allows the row, 0 does not. */
+    const snug_tensor *mask;
     /* Only rows numbered below this. 0 means all, unless has_first_rows. */
     int64_t first_rows;
     bool has_first_rows;
@@ -121,11 +126,13 @@ typedef struct snug_search_options {
  * and f64 `distances`, nearest first, ties to the lowest index. A pair whose distance is NaN is
  * never a neighbour. A call that gives indices takes NULL for distances that are not wanted. */
 
-/* Results have shape [queries, k], padded with -1 and infinity. */
+/* Results have shape [queries, k], padded with -1 and infinity. Tell padding by its index: under
+ * dot, infinity would be the best score. */
 snug_status snug_index_nearest(const snug_index *index, const snug_tensor *queries, int64_t k,
                                const snug_search_options *options, snug_tensor **indices,
                                snug_tensor **distances);
-/* Every row at `radius` or nearer. Query q has entries starts[q] up to starts[q + 1]. */
+/* Every row at `radius` or nearer: under dot, with that product or more. Query q has entries
+ * starts[q] up to starts[q + 1]. */
 snug_status snug_index_within(const snug_index *index, const snug_tensor *queries, double radius,
                               const snug_search_options *options, snug_tensor **starts,
                               snug_tensor **indices, snug_tensor **distances);

@@ -6,7 +6,8 @@
 
 typedef struct snug_buffer_options {
     bool read_only;
-    /* Called once, when nothing uses the bytes any more; not called if wrapping fails. */
+    /* Called once, on whichever thread lets go of the bytes last. If wrapping fails, they stay the
+     * caller's and it is not called. */
     void (*release)(void *context);
     void *release_context;
     snug_device *device; /* a CUDA device, if the pointer is into its memory */

@@ -86,8 +86,8 @@ test_that("tables keep their names, and take options", {
     matrix(c(2, 5), 1, dimnames = list(NULL, c("1", "5")))
   )
   walk <- text_file("0.5 1 2 3 0 0 0 1", "1.5 4 5 6 1 0 0 0", extension = ".txt")
-  expect_identical(decode(snug_read(walk, layout = "tum"))[2, ], c(4, 5, 6, 1, 0, 0, 0))
-  expect_identical(decode(snug_read(walk, "time", layout = "tum")), c(0.5, 1.5))
+  expect_identical(decode(snug_read(walk, trajectory = "tum"))[2, ], c(4, 5, 6, 1, 0, 0, 0))
+  expect_identical(decode(snug_read(walk, "time", trajectory = "tum")), c(0.5, 1.5))
 })
 
 test_that("PLINK gives counts of the first allele, with names", {
@@ -111,11 +111,20 @@ test_that("bad files and arguments are errors that name the cause", {
   for (bad in list(1, NA_character_, c("a", "b"), NULL)) expect_error(snug_read(bad), "'path'")
   expect_error(snug_read(path, 1), "'name'")
   expect_error(snug_read(path, delimiter = "ab"), "'delimiter'")
-  expect_error(snug_read(path, layout = "other"), "other")
+  expect_error(snug_read(path, trajectory = "other"), "other")
   expect_error(snug_read(path, colour = 1), "colour")
   expect_error(snug_write("text", path), "character")
   expect_error(snug_write(list(1, 2), path), "needs a name")
   expect_error(snug_write(snug(1:3, "u4"), path), "u4")
   expect_error(written(1, ".other"), "other")
   expect_identical(decode(snug_read(path)), 1:3)
+})
+
+test_that("a weight that is read without its companion scale gives a warning", {
+  path <- tempfile(fileext = ".safetensors")
+  weight <- snug(matrix(1:4, 2), "e4m3fn")
+  snug_write(list(a.weight = weight, a.weight_scale_inv = 0.5, b.weight = weight), path)
+  expect_warning(found <- snug_read(path, "a.weight"), "without 'a.weight_scale_inv'")
+  expect_equal(decode(found), matrix(1:4, 2))
+  expect_silent(snug_read(path, "b.weight"))
 })

@@ -76,3 +76,13 @@ test_that("results keep the family and the type", {
   expect_s4_class(nvVector(1:2, type = "float") * c(0.1, 0.2), "fnvVector")
   expect_s4_class(nvVector(1:2) / 2L, "dnvVector")
 })
+
+test_that("a user's subclass belongs to its parent's family", {
+  where <- new.env()
+  own <- setClass("ownMatrix", contains = "fnvMatrix", where = where)
+  on.exit(removeClass("ownMatrix", where = where))
+  x <- own(nvMatrix(diag(2), type = "float"))
+  expect_s4_class(x + 1, "fnvMatrix")
+  expect_s4_class(x %*% c(1, 2), "fnvMatrix")
+  expect_s4_class(solve(x), "fnvMatrix")
+})

@@ -48,6 +48,18 @@ test_that("[[ and the odd forms are base R's", {
   }
 })
 
+test_that("masks of a vector that is too long to list are base R's", {
+  set.seed(9)
+  forms <- expression(
+    x[x > 0], x[x > 1e6], x[c(TRUE, FALSE)], x[is.na(x)], rev(x), ifelse(x > 0, x, 1),
+    ifelse(x > 1e6, stop("unused"), 1)
+  )
+  for (storage in storages) {
+    x <- random_snug(1100, storage, named = FALSE)
+    for (code in forms) expect_like_base(quoted = code, x = x)
+  }
+})
+
 test_that("blocks and groups of scales can be cut anywhere", {
   set.seed(5)
   values <- matrix(rnorm(5 * 64), 5)

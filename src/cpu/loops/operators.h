@@ -45,8 +45,8 @@ SNUG_SPECIALISE void map_f64(double (*operate)(double, double, double), bool str
 #define DEFINE_KERNELS(OP, value)                                                                  \
     DEFINE_KERNEL(OP, f32, float, value) DEFINE_KERNEL(OP, f64, double, value)
 SNUG_FLOAT_OPERATORS(DEFINE_KERNELS)
-DEFINE_KERNEL(IS_NA, f32, float, snug_f32_is_na(a) ? 1 : 0)
-DEFINE_KERNEL(IS_NA, f64, double, snug_f64_is_na(a) ? 1 : 0)
+DEFINE_KERNEL(IS_MISSING, f32, float, snug_f32_is_na(a) ? 1 : 0)
+DEFINE_KERNEL(IS_MISSING, f64, double, snug_f64_is_na(a) ? 1 : 0)
 
 /* X(inner, outer, value) */
 #define CHAINS_AFTER(X, INNER, value)                                                              \
@@ -88,7 +88,7 @@ static void fill_operators(snug_expression_kernels *kernels) {
 #define LIST_KERNELS(OP, value)                                                                    \
     kernels->f32[SNUG_##OP] = OP##_f32, kernels->f64[SNUG_##OP] = OP##_f64;
     SNUG_FLOAT_OPERATORS(LIST_KERNELS)
-    LIST_KERNELS(IS_NA, )
+    LIST_KERNELS(IS_MISSING, )
     LIST_KERNELS(SQRT, )
 #define LIST_CHAIN(INNER, OUTER, value)                                                            \
     kernels->chains[SNUG_##INNER][SNUG_##OUTER] =                                                  \

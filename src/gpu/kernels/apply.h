@@ -68,14 +68,14 @@ INLINED float as_f32(uint64_t bits) { return snug_f32_from_bits((uint32_t)bits);
 
 SNUG_INTEGER_OPERATORS(DEFINE_I64)
 FLOAT_FUNCTIONS(DEFINE_F32)
-DEFINE_F32(IS_NA, snug_f32_is_na(a) ? 1 : 0)
+DEFINE_F32(IS_MISSING, snug_f32_is_na(a) ? 1 : 0)
 
 #if SNUG_HAS_F64
 INLINED double as_f64(uint64_t bits) { return snug_f64_from_bits(bits); }
 INLINED double widened(uint64_t bits) { return snug_f32_to_f64(as_f32(bits)); }
 
 FLOAT_FUNCTIONS(DEFINE_F64)
-DEFINE_F64(IS_NA, snug_f64_is_na(a) ? 1 : 0)
+DEFINE_F64(IS_MISSING, snug_f64_is_na(a) ? 1 : 0)
 SPECIAL_FUNCTIONS(DEFINE_F64)
 SPECIAL_FUNCTIONS(DEFINE_F32_BY_F64)
 #endif
@@ -96,13 +96,13 @@ NOT_INLINED snug_checked apply_i64(int op, uint64_t a, uint64_t b, uint64_t c) {
 
 NOT_INLINED uint64_t apply_f64(int op, uint64_t a, uint64_t b, uint64_t c) {
 #if SNUG_HAS_F64
-    switch (op) { FLOAT_FUNCTIONS(CASE_F64) SPECIAL_FUNCTIONS(CASE_F64) CASE_F64(IS_NA, ) }
+    switch (op) { FLOAT_FUNCTIONS(CASE_F64) SPECIAL_FUNCTIONS(CASE_F64) CASE_F64(IS_MISSING, ) }
 #endif
     return 0;
 }
 
 NOT_INLINED uint64_t apply_f32(int op, uint64_t a, uint64_t b, uint64_t c) {
-    switch (op) { FLOAT_FUNCTIONS(CASE_F32) CASE_F32(IS_NA, ) }
+    switch (op) { FLOAT_FUNCTIONS(CASE_F32) CASE_F32(IS_MISSING, ) }
 #if SNUG_HAS_F64
     const uint64_t special = apply_f64(op, snug_f64_bits(widened(a)), snug_f64_bits(widened(b)), 0);
     return snug_f32_bits(snug_f32_from_f64(as_f64(special)));
