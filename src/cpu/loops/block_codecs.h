@@ -209,6 +209,10 @@ static inline void mxfp4_exponents(const float *values, int64_t blocks, int32_t 
     tally->refused += refused;
 }
 
+static inline float mxfp4_inverse(int32_t exponent) {
+    return snug_f32_from_bits((254 - exponent) << 23);
+}
+
 /* The nearest e2m1 code, with ties towards zero, and never -0. From 1 up, the code is the exponent
  * and the top bit of the mantissa. A comparison is -1 where it holds. */
 static inline words mxfp4_codes(floats values) {
@@ -228,7 +232,7 @@ static void encode_mxfp4(const snug_type_info *type, const float *restrict value
     for (int64_t b = 0; b < count / BLOCK; b++, values += BLOCK) {
         prefetch_block_ahead(values);
         out[b].e = (uint8_t)exponents[b];
-        const float inverse = snug_f32_from_bits((254 - exponents[b]) << 23);
+        const float inverse = mxfp4_inverse(exponents[b]);
 #pragma GCC unroll 4
         for (int i = 0; i < HALF_BLOCK; i += LANES)
             store_nibbles(out[b].qs + i, mxfp4_codes(load_floats(values + i) * inverse),

@@ -11,7 +11,7 @@ SNUG_TARGET_BEGIN(SNUG_AVX2)
 #include "cpu/loops/all.h"
 #include "cpu/loops/vector_codecs.h"
 
-#include "cpu/x86/avx2_e2m1.h"
+#include "cpu/x86/avx2_encoders.h"
 
 /* ---- Floats ---- */
 
@@ -97,6 +97,8 @@ bool snug_fill_avx2(snug_kernels *kernels) {
     fill_loops(kernels);
     fill_vector_codecs(kernels);
     kernels->codecs[SNUG_CODEC_E2M1].encode_f32 = encode_e2m1_in_bytes;
+    kernels->codecs[SNUG_CODEC_MXFP4].encode_f32 = encode_mxfp4_in_bytes;
+    kernels->codecs[SNUG_CODEC_F16].encode_f32 = encode_ordinary_f16;
     kernels->copy_past_cache = copy_past_cache;
     kernels->fence_stores = fence_stores;
     kernels->products[SNUG_FLOAT_DOT] = float_dot;

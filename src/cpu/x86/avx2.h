@@ -85,11 +85,14 @@ static inline void store_bytes(uint8_t *bytes, words codes) {
     _mm_storeu_si64(bytes, _mm_packus_epi16(shorts, shorts));
 }
 
-/* Stores the bytes that packing four vectors gave. Packing works within each half of a register,
- * and the permutations undo that. */
+/* Packing four vectors into bytes works within each half of a register. This undoes that. */
+static inline __m256i in_element_order(__m256i packed) {
+    return _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+/* Stores the bytes that packing four vectors gave, as codes of up to 8 bits. */
 SNUG_SPECIALISE void store_packed(int bits, uint8_t *bytes, __m256i packed) {
-    const words order = lane_numbers() % 2 * 4 + lane_numbers() / 2;
-    packed = _mm256_permutevar8x32_epi32(packed, (__m256i)order);
+    packed = in_element_order(packed);
     if (bits == 1)
         packed = (__m256i)repeat_word(_mm256_movemask_epi8(_mm256_slli_epi16(packed, 7)));
 #pragma GCC unroll 2
@@ -97,7 +100,7 @@ SNUG_SPECIALISE void store_packed(int bits, uint8_t *bytes, __m256i packed) {
         packed = _mm256_maddubs_epi16(packed, _mm256_set1_epi16((int16_t)(1 | 1 << (8 + width))));
         packed = _mm256_permute4x64_epi64(_mm256_packus_epi16(packed, packed), 0xD8);
     }
-    memcpy(bytes, &packed, sizeof packed * bits / 8);
+    memcpy(bytes, &packed, sizeof packed * snug_min(bits, 8) / 8);
 }
 
 SNUG_SPECIALISE void store_four(int bits, uint8_t *bytes, const words *codes) {
