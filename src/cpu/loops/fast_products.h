@@ -124,6 +124,8 @@ SNUG_SPECIALISE void tile_loop(weight_format format, const weight_group *panel,
                                const snug_rounded_group *columns, int64_t groups, float *sums,
                                int64_t step) {
     enum { COLUMNS = SNUG_FAST_TILE_COLUMNS, SUMS = COLUMNS * PANEL_BANDS };
+    /* Narrower vectors take columns slowly enough for the processor to fetch them by itself. */
+    const size_t asked_bytes = LANES > 8 ? COLUMNS * sizeof *columns : 0;
     floats running[SUMS];
     SNUG_UNROLL_TILE
     for (int64_t i = 0; i < SUMS; i++) {
@@ -132,7 +134,7 @@ SNUG_SPECIALISE void tile_loop(weight_format format, const weight_group *panel,
     }
     for (int64_t g = 0; g < groups; g++, panel += PANEL_BANDS, columns += COLUMNS) {
 #pragma GCC unroll 3
-        for (size_t line = 0; line < COLUMNS * sizeof *columns; line += SNUG_LINE_BYTES)
+        for (size_t line = 0; line < asked_bytes; line += SNUG_LINE_BYTES)
             prefetch_ahead((const uint8_t *)columns + line);
         add_group(format, panel, PANEL_BANDS, columns, COLUMNS, running);
     }
