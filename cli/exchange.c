@@ -12,9 +12,7 @@ row_range share_of(int64_t rows) {
     return (row_range){start_of_share(rows, team_rank()), start_of_share(rows, team_rank() + 1)};
 }
 
-/* Merging needs results of one shape, which ranks whose files or arguments differ would not give.
- */
-static outcome check_alike(const neighbours *found) {
+outcome check_alike(const neighbours *found) {
     extent own = extent_of(found);
     if (own.is_within) own.places = 0;
     extent leaders = own;

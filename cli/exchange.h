@@ -5,8 +5,11 @@
 #include "merge.h"
 #include "shards.h"
 
-/* This rank's rows. The shares follow one another, and differ by at most one row. */
+/* This rank's rows, or queries. The shares follow one another, and differ by at most one. */
 row_range share_of(int64_t rows);
+
+/* Results must have one shape, which ranks whose files or arguments differ would not give. */
+outcome check_alike(const neighbours *found);
 
 /* Merges every rank's neighbours into the leader's. No rank holds more than three sets at once. */
 outcome gather_neighbours(neighbours *found, snug_metric metric);

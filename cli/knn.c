@@ -213,6 +213,7 @@ static int64_t candidate_count(const search *job) {
 /* Searches this rank's share of the rows. The leader then has the neighbours among all of them. */
 static outcome search_stage(const search *job, stage *of, question *asked, neighbours *found) {
     asked->queries = of->queries;
+    asked->query_count = count_queries(of);
     const row_range share = share_of(job->first_rows);
     TRY(sweep(&of->rows, share, asked, found));
     return gather_neighbours(found, of->rows.metric);

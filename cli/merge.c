@@ -1,6 +1,7 @@
 #include "merge.h"
 
 #include <math.h>
+#include <string.h>
 
 /* One query's neighbours, from the next to be read or written. */
 typedef struct list {
@@ -34,6 +35,12 @@ static list list_of(const neighbours *found, int64_t query) {
     int64_t first;
     const int64_t count = neighbours_of(found, query, &first);
     return list_at(found, first, count);
+}
+
+void place_neighbours(const neighbours *some, int64_t first_query, const neighbours *all) {
+    const list place = list_at(all, first_query * extent_of(all).places, 0);
+    memcpy(place.index, snug_tensor_data(some->indices), snug_tensor_bytes(some->indices));
+    memcpy(place.distance, snug_tensor_data(some->distances), snug_tensor_bytes(some->distances));
 }
 
 static bool comes_first(const list *a, const list *b, snug_metric metric) {

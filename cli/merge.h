@@ -13,6 +13,9 @@ extent extent_of(const neighbours *found);
 /* After a failure too, the caller releases them. */
 outcome new_neighbours(extent size, neighbours *made);
 
+/* Copies the k nearest of some queries to their place among those of all. */
+void place_neighbours(const neighbours *some, int64_t first_query, const neighbours *all);
+
 /* Leaves in `found` what one search of both sets of rows would give. They are on the host, answer
  * the same question and number the rows alike. */
 outcome merge_neighbours(neighbours *found, const neighbours *more, snug_metric metric);

@@ -26,8 +26,9 @@
 #include "snug/snug.h"
 
 /* For a body that is specialised by the constant arguments of its callers. With sanitizers, so many
- * copies would take minutes to compile. */
-#ifdef SNUG_SANITIZED
+ * copies would take minutes to compile; without optimising, their dead branches would be warned of.
+ */
+#if defined(SNUG_SANITIZED) || !defined(__OPTIMIZE__)
 #define SNUG_SPECIALISE static inline
 #else
 #define SNUG_SPECIALISE static inline __attribute__((always_inline))

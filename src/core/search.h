@@ -20,7 +20,9 @@ typedef struct snug_sketches snug_sketches; /* cpu/prune/sketch.h */
 struct snug_search {
     int goal; /* one of the SNUG_FIND_ constants */
     int64_t k;
-    double farthest_key;   /* that a result may have: infinity, unless there is a radius */
+    double farthest_key; /* that a result may have: infinity, unless there is a radius */
+    /* If set, each query's own, in host memory. Rows beyond them need not be found. */
+    const double *farthest_keys;
     snug_metric metric;    /* with the search's direction */
     snug_pose_metric pose; /* the same metric; a torus's arrays are in host memory */
     /* None is empty. Poses, and their queries, are dense matrices of one type, f32 or f64, that are

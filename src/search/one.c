@@ -26,7 +26,7 @@ static bool is_plain(const one_request *request, const snug_search_options *opti
     const bool has_goal =
         request->goal == SNUG_FIND_NEAREST ? request->places > 0 : !isnan(request->radius);
     if (!has_goal || (!has_arrays && request->places > SPARE_PLACES)) return false;
-    return !options || (!options->mask && !options->run.progress &&
+    return !options || (!options->mask && !options->radii && !options->run.progress &&
                         (!options->run.device || options->run.device == &snug_host));
 }
 

@@ -6,6 +6,7 @@
 #include "ops/placement.h"
 #include "search/index.h"
 #include "search/packing.h"
+#include "search/radii.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,6 +19,7 @@ typedef struct {
     double progress; /* made before the back end starts */
     snug_tensor *queries, *allowed;
     int64_t *candidates;
+    double *farthest_keys;
     snug_shard *first_shards;
 } search_request;
 
@@ -180,6 +182,8 @@ static snug_status take_arguments(search_request *request, const snug_index *ind
     search->queries = request->queries;
     search->query_count = request->queries->layout.shape[0];
     if (candidates) SNUG_TRY(take_candidates(request, index, candidates));
+    if (chosen.radii) SNUG_TRY(snug_radii_as_keys(search, chosen.radii, &request->farthest_keys));
+    search->farthest_keys = request->farthest_keys;
     SNUG_TRY(snug_index_offer_tree(index, search, &request->run, &request->progress));
     if (index->removed_count > 0 && !search->tree) SNUG_TRY(forbid_removed(request, index));
     search->allowed = snug_tensor_data(request->allowed);
@@ -199,6 +203,9 @@ static snug_status find(snug_search aim, const snug_index *index, const snug_ten
     const snug_run *run = snug_stage_init(&stage, &request.run, request.progress, 1);
     if (status == SNUG_OK)
         status = snug_backend_for(run, queries)->search(&request.search, run, &made);
+    if (status == SNUG_OK && request.farthest_keys)
+        status = snug_drop_beyond_radii(&request.search, &made);
+    snug_free(request.farthest_keys);
     snug_tensor_release(request.queries);
     snug_tensor_release(request.allowed);
     snug_free(request.candidates);

@@ -208,6 +208,25 @@ static double random_radius(const search *state) {
     return one_in(4) ? nextafter(radius, key_of(state, -INFINITY)) : radius;
 }
 
+static void check_nearest_in_radii(const search *state, int64_t k) {
+    const int64_t count = one_in(3) ? 1 : state->queries;
+    const sample radii = dense_sample(SNUG_F64, SHAPE(count));
+    for (int64_t i = 0; i < count; i++) set_value(&radii, i, random_radius(state));
+    ranking *rankings = scratch(state->queries, sizeof *rankings);
+    for (int64_t query = 0; query < state->queries; query++) {
+        const double farthest = key_of(state, (double)value_at(&radii, query % count));
+        ranking *own = &rankings[query];
+        *own = state->rankings[query];
+        while (own->count > 0 && own->entries[own->count - 1].key > farthest) own->count--;
+    }
+    snug_search_options options = options_of(state);
+    options.radii = radii.tensor;
+    note("nearest %" PRId64 " in %" PRId64 " radii", k, count);
+    snug_tensor *indices, *distances;
+    OK(snug_index_nearest(state->index, state->query_rows, k, &options, &indices, &distances));
+    check_top(state, rankings, k, indices, distances);
+}
+
 static void check_within(const search *state, double radius) {
     const snug_search_options options = options_of(state);
     note("within %.17g on %d threads", radius, options.run.threads);
@@ -264,6 +283,7 @@ static void check_goals(search *state, const double *matrix) {
     const int64_t edges[] = {0, 1, 1, 100, state->rows / 7, state->rows, state->rows + 3};
     check_nearest(state, random_in(1, 12));
     check_nearest(state, PICK(edges));
+    if (one_in(2)) check_nearest_in_radii(state, random_in(0, 12));
     check_within(state, random_radius(state));
     const int64_t candidate_count = random_in(0, 40);
     check_rerank(state, candidate_count, random_in(0, 12));

@@ -124,6 +124,12 @@ static void search_refuses_bad_counts_radii_and_candidates(void) {
     CHECK(snug_index_nearest(index, rows, INT64_MAX, NULL, &indices, &distances) != SNUG_OK);
     GIVES(SNUG_ERROR_ARGUMENT,
           snug_index_within(index, rows, NAN, NULL, &starts, &indices, &distances));
+    snug_search_options options = {.radii = literal(SNUG_F32, SHAPE(2), VALUES(1, NAN)).tensor};
+    GIVES(SNUG_ERROR_ARGUMENT, snug_index_nearest(index, rows, 1, &options, &indices, &distances));
+    SAYS("query 1");
+    options.radii = literal(SNUG_U8, SHAPE(3), VALUES(1, 2, 3)).tensor;
+    GIVES(SNUG_ERROR_SHAPE, snug_index_nearest(index, rows, 1, &options, &indices, &distances));
+    REFUSES(SNUG_ERROR_ARGUMENT, snug_index_distances, index, rows, &options);
     const sample candidates[] = {literal(SNUG_I64, SHAPE(2, 1), VALUES(0, 2)),
                                  literal(SNUG_I64, SHAPE(2, 1), VALUES(0, -2)),
                                  literal(SNUG_U64, SHAPE(2, 1), VALUES(0, UINT64_MAX)),

@@ -75,6 +75,7 @@ def write_inputs(folder, snug):
     arrays = {
         "rows": rows,
         "queries": random.integers(0, 3, (9, 5), np.uint8),
+        "many": np.random.default_rng(9).integers(0, 4, (800, 5), np.uint8),
         "none": rows[:0],
         "one": rows[13:14],
         "holes": np.where(rows.sum(1, keepdims=True) == 5, np.nan, rows),

@@ -53,6 +53,12 @@ def finish(job, status=0):
         (3, LOOPBACK, f"{VARIED[-1]} --memory 2K"),
         (2, SHARED_MEMORY, "bits.safetensors scaled.safetensors queries.npy -k 2 --metric hamming"),
         (3, SHARED_MEMORY, "rows.npy rows.npy -k 6000 -o out.safetensors"),  # in several messages
+        # With this many queries, the ranks tell each other how far to look.
+        (2, LOOPBACK, "rows.npy many.npy -k 4 --structure summary"),
+        (3, SHARED_MEMORY, "rows.npy many.npy -k 30 --metric dot --mask mask.npy"),
+        (3, SHARED_MEMORY, "rows.npy many.npy -k 3 --metric dot --memory 200"),
+        (3, SHARED_MEMORY, "one.npy many.npy -k 2 -o out.safetensors"),
+        (2, SHARED_MEMORY, "scaled.safetensors many.npy -k 2 --rerank rows.npy --candidates 6"),
     ],
 )
 def test_the_answer_is_that_of_one_process(snug, start, tmp_path, ranks, transports, arguments):
@@ -114,6 +120,15 @@ def test_a_fault_on_one_rank_ends_the_job(start, machines, name, spoil, cause):
     (message,) = result.stderr.splitlines()
     assert message.startswith(f"snug: rank 2 on {os.uname().nodename}: {cause}")
     assert set(machines.rglob("*")) == before
+
+
+def test_a_rank_with_too_few_queries_to_share_radii_is_noticed(start, machines):
+    for folder, count in ("a", 900), ("b", 900), ("c", 5):
+        np.save(machines / folder / "y.npy", np.ones((count, 4)))
+    assert (
+        "its queries or its options differ"
+        in finish(start("abc", "knn x.npy y.npy -k 2"), 1).stderr
+    )
 
 
 def endless_search(folder, last_value):

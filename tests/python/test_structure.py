@@ -85,6 +85,27 @@ def test_includes_go_down_the_layers(library):
     ] == []
 
 
+def test_little_reaches_past_the_table_of_a_back_end(library):
+    used = {
+        (file.removeprefix("src/"), name)
+        for file, text in library.items()
+        for name in includes(text)
+        if layer_of(file) in {"ops", "search"} and name.startswith(("cpu/", "gpu/"))
+    }
+    assert used == {
+        ("ops/devices.c", "cpu/cpu.h"),  # where the tables come from
+        ("ops/device_list.c", "cpu/cpu.h"),
+        ("ops/device_list.c", "gpu/devices.h"),
+        ("ops/move.c", "gpu/runtime.h"),  # what only a GPU needs
+        ("ops/placement.c", "gpu/resident.h"),
+        ("ops/dlpack.c", "gpu/cuda_context.h"),
+        ("search/one.c", "cpu/tree/seeker.h"),  # the caches that only the CPU has
+        ("search/structure.c", "cpu/tree/tree.h"),
+        ("search/summary.c", "cpu/prune/costs.h"),
+        ("search/summary.c", "cpu/prune/sketch.h"),
+    }
+
+
 def test_programs_and_public_headers_use_nothing_private(library):
     users = sources("cli", "examples", "include")
     users |= {str(path): path.read_text() for path in (ROOT / "r/src").glob("*.[ch]")}

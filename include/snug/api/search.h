@@ -119,6 +119,9 @@ typedef struct snug_search_options {
     int64_t first_rows;
     bool has_first_rows;
     snug_direction direction;
+    /* For the k nearest: one radius, or one for each query. Farther rows are left out, which also
+     * spares the CPU some work. */
+    const snug_tensor *radii;
     uint64_t reserved[6];
 } snug_search_options;
 

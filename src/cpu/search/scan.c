@@ -109,8 +109,11 @@ void snug_scanner_take_queries(snug_scanner *scanner, int64_t first_query, int64
     const snug_scan_plan *plan = scanner->plan;
     scanner->first_query = first_query;
     scanner->queries = queries;
+    const snug_search *search = plan->screen.search;
     for (int64_t query = 0; query < queries; query++)
-        scanner->limits[query] = plan->screen.search->farthest_key;
+        scanner->limits[query] = search->farthest_keys
+                                     ? search->farthest_keys[number_of(scanner, query)]
+                                     : search->farthest_key;
     for (int64_t query = 0; query < queries && plan->method == SNUG_BY_CHART; query++)
         place_query(scanner, query);
     if (!is_screened(plan)) return;

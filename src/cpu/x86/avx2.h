@@ -96,11 +96,11 @@ SNUG_SPECIALISE void store_packed(int bits, uint8_t *bytes, __m256i packed) {
     if (bits == 1)
         packed = (__m256i)repeat_word(_mm256_movemask_epi8(_mm256_slli_epi16(packed, 7)));
 #pragma GCC unroll 2
-    for (int width = bits; bits > 1 && width < 8; width *= 2) { /* joins neighbours */
+    for (int width = bits > 1 ? bits : 8; width < 8; width *= 2) { /* joins neighbours */
         packed = _mm256_maddubs_epi16(packed, _mm256_set1_epi16((int16_t)(1 | 1 << (8 + width))));
         packed = _mm256_permute4x64_epi64(_mm256_packus_epi16(packed, packed), 0xD8);
     }
-    memcpy(bytes, &packed, sizeof packed * snug_min(bits, 8) / 8);
+    memcpy(bytes, &packed, sizeof packed * bits / 8);
 }
 
 SNUG_SPECIALISE void store_four(int bits, uint8_t *bytes, const words *codes) {

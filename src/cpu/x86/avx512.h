@@ -85,7 +85,7 @@ SNUG_SPECIALISE void store_four(int bits, uint8_t *bytes, const words *codes) {
     __m512i packed = _mm512_permutexvar_epi32((__m512i)order, _mm512_packus_epi16(first, second));
     if (bits == 1) packed = _mm512_set1_epi64((int64_t)_mm512_test_epi8_mask(packed, packed));
 #pragma GCC unroll 2
-    for (int width = bits; bits > 1 && width < 8; width *= 2) { /* joins neighbours */
+    for (int width = bits > 1 ? bits : 8; width < 8; width *= 2) { /* joins neighbours */
         packed = _mm512_maddubs_epi16(packed, _mm512_set1_epi16((int16_t)(1 | 1 << (8 + width))));
         packed = _mm512_zextsi256_si512(_mm512_cvtepi16_epi8(packed));
     }
