@@ -121,8 +121,8 @@ void snug_read_integers(const snug_tensor *tensor, int64_t first, int64_t count,
 
 /* ---- Mappings ---- */
 
-static void per_group_f32(const snug_tensor *per_group, float absent, int64_t first, int64_t count,
-                          float *values) {
+void snug_read_per_group_f32(const snug_tensor *per_group, float absent, int64_t first,
+                             int64_t count, float *values) {
     if (per_group)
         decode_tile_f32(per_group, first, count, values);
     else
@@ -151,8 +151,8 @@ static void scale_tile_f32(const snug_tensor *tensor, int64_t first, int64_t cou
     float scales[SNUG_TILE], offsets[SNUG_TILE];
     for (int64_t done = 0; done < count && (mapping->scale || mapping->offset);) {
         const snug_group_run run = snug_group_run_at(tensor, first + done, count - done);
-        per_group_f32(mapping->scale, 1, run.first, run.groups, scales);
-        per_group_f32(mapping->offset, 0, run.first, run.groups, offsets);
+        snug_read_per_group_f32(mapping->scale, 1, run.first, run.groups, scales);
+        snug_read_per_group_f32(mapping->offset, 0, run.first, run.groups, offsets);
         snug_cpu_kernels()->scale_f32(values + done, run.groups, run.length, scales, offsets);
         done += run.groups * run.length;
     }
@@ -220,8 +220,8 @@ static bool fold_into_table(const snug_tensor *tensor, int64_t first, int64_t co
         const snug_group_run run = snug_group_run_at(tensor, first, count);
         if (run.length < count) return false;
         float scale, offset;
-        per_group_f32(mapping->scale, 1, run.first, 1, &scale);
-        per_group_f32(mapping->offset, 0, run.first, 1, &offset);
+        snug_read_per_group_f32(mapping->scale, 1, run.first, 1, &scale);
+        snug_read_per_group_f32(mapping->offset, 0, run.first, 1, &offset);
         snug_cpu_kernels()->scale_f32(table, 1, mapping->table->count, &scale, &offset);
     }
     if (mapping->has_missing)

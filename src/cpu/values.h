@@ -31,6 +31,9 @@ void snug_read_integers(const snug_tensor *tensor, int64_t first, int64_t count,
 /* The scale or the offset of some groups, in the mapping's type: `absent` if it has none. */
 void snug_read_per_group(const snug_mapping *mapping, const snug_tensor *per_group, double absent,
                          int64_t first, int64_t count, double *values);
+/* The same for up to a tile of groups of an f32 mapping. */
+void snug_read_per_group_f32(const snug_tensor *per_group, float absent, int64_t first,
+                             int64_t count, float *values);
 
 /* Encoders take up to a tile, and give the dense codes for the elements from `first`. */
 typedef struct {

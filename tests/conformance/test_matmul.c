@@ -214,8 +214,46 @@ static void long_rows_times_a_vector(void) {
     const sample stored =
         dense_sample(types[trial() % COUNT_OF(types)], SHAPE(random_in(1, 11), depth));
     tame(&stored);
-    const sample vector = matrix_of(SNUG_F32, depth, 1);
+    const sample vector = matrix_of(SNUG_F32, depth, one_in(4) ? 2 : 1);
+    const sample weights = matrix_of(SNUG_F32, one_in(4) ? 2 : 1, stored.layout.shape[0]);
     check_product(&stored, &vector);
+    check_product(&weights, &stored);
+}
+
+/* The cut may start inside a group. */
+static void scaled_integers_times_a_vector(void) {
+    static const snug_type types[] = {SNUG_U2, SNUG_I2, SNUG_U4, SNUG_I4, SNUG_U8, SNUG_I8};
+    static const int64_t groups[][2] = {{0, 0}, {1, 0}, {0, 1}, {1, 32}, {2, 64}, {1, 48}, {3, 96}};
+    const int64_t rows = random_in(5, 40), columns = 4 * random_in(20, 80),
+                  cut = 8 * random_in(0, 4);
+    const sample values = dense_sample(SNUG_F32, SHAPE(rows, columns));
+    tame(&values);
+    snug_quantize_options options = {.run = test_run()};
+    memcpy(options.group, PICK(groups), sizeof groups[0]);
+    const snug_tensor *whole = MAKE(snug_quantize, values.tensor, PICK(types), &options);
+    const sample stored = inspect(MAKE(snug_slice, whole, 1, cut, columns - cut, 1));
+    const sample vector = matrix_of(SNUG_F32, columns - cut, 1);
+    const sample weights = matrix_of(SNUG_F32, 1, rows);
+    check_product(&stored, &vector);
+    check_product(&weights, &stored);
+}
+
+/* More threads cut the matrix into smaller boxes. One may then be a single row that starts on a
+ * byte, or have lines too short to be read side by side. */
+static void a_matrix_times_a_vector_is_the_same_on_any_threads(void) {
+    static const snug_type types[] = {SNUG_U4, SNUG_F16, SNUG_F32};
+    const bool goes_across = trial() % 3 > 0;
+    const sample stored = goes_across ? dense_sample(types[trial() % 3], SHAPE(2000, 577))
+                                      : dense_sample(SNUG_U4, SHAPE(193, 8191));
+    const sample vector = dense_sample(SNUG_F32, SHAPE(stored.layout.shape[!goes_across]));
+    tame(&stored);
+    tame(&vector);
+    snug_matmul_options options = {.run = test_run(), .transpose_a = goes_across};
+    options.run.threads = 1;
+    const sample alone = inspect(MAKE(snug_matmul, stored.tensor, vector.tensor, &options));
+    options.run.threads = 2;
+    const sample shared = inspect(MAKE(snug_matmul, stored.tensor, vector.tensor, &options));
+    for (int64_t i = 0; i < alone.count; i++) CHECK(code_at(&alone, i) == code_at(&shared, i));
 }
 
 /* Pairs that f16, bf16 or i8 holds exactly, for tensor cores, and some that none of them does. */
@@ -501,6 +539,8 @@ const test_case matmul_cases[] = {
     CASE(large_products, 12),
     CASE(blocks_times_a_few_vectors, 20),
     CASE(long_rows_times_a_vector, 12),
+    CASE(scaled_integers_times_a_vector, 40),
+    CASE(a_matrix_times_a_vector_is_the_same_on_any_threads, 3),
     CASE(squarish_products_of_narrow_types, 26),
     CASE(a_matrix_times_its_transpose_is_symmetric, 60),
     CASE(the_same_codes_under_another_mapping_are_another_matrix, 20),

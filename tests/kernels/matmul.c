@@ -124,6 +124,27 @@ static void check_four_lines(const snug_type_row *type) {
         tested.matmul.lines[type->codec].dot_four(codes, count, vector, totals);
         for (int i = 0; i < 4; i++) CHECK(totals[i] == values[i][place]);
     }
+    const float factors[] = {2, -0.3f, 0.5f, 3};
+    float sums[MOST_LINE] = {0};
+    tested.matmul.lines[type->codec].add_four(codes, count, factors, sums);
+    for (int64_t place = 0; place < MOST_LINE; place++) {
+        float wanted = 0;
+        for (int i = 0; i < 4 && place < count; i++)
+            wanted = fmaf(factors[i], values[i][place], wanted);
+        CHECK(sums[place] == wanted);
+    }
+}
+
+static void check_scaled_line(const snug_type_row *type) {
+    float values[MOST_LINE], scales[MOST_LINE / 32], offsets[MOST_LINE / 32];
+    snug_scaled_line scaled = {random_line(type, values), 32, scales, offsets};
+    if (scaled.line.count % 64 == 0) scaled.group_length = 64;
+    for (int group = 0; group < MOST_LINE / 32; group++)
+        scales[group] = (float)random_real(-1, 1), offsets[group] = (float)random_real(-9, 9);
+    for (int64_t i = 0; i < scaled.line.count; i++)
+        values[i] =
+            fmaf(values[i], scales[i / scaled.group_length], offsets[i / scaled.group_length]);
+    check_line(&tested.matmul.scaled_lines[type->codec], &scaled.line, values);
 }
 
 static void check_look_up(void) {
@@ -148,6 +169,7 @@ static void lines_match_their_decoded_values(void) {
         const snug_line line = random_line(type, values);
         check_line(kernels, &line, values);
         if (kernels->dot_four) check_four_lines(type);
+        if (tested.matmul.scaled_lines[type->codec].dot) check_scaled_line(type);
     }
 }
 

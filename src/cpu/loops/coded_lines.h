@@ -82,6 +82,56 @@ SNUG_SPECIALISE void ask_for_block(const snug_line *line, int64_t block, int64_t
     DECLARE_LINE_KERNELS(CODEC)
 VECTOR_BLOCKS(DECLARE_BLOCK_LINE)
 
+/* ---- Scaled integers ---- */
+
+typedef struct {
+    running_dot dot;
+    running_multiple multiple;
+    floats scale, offset;
+} running_group;
+
+SNUG_SPECIALISE void add_scaled_to_dot(void *taker, int64_t place, floats lanes) {
+    running_group *group = taker;
+    add_to_dot(&group->dot, place, multiply_add(lanes, group->scale, group->offset));
+}
+
+SNUG_SPECIALISE void add_scaled_to_sums(void *taker, int64_t place, floats lanes) {
+    running_group *group = taker;
+    add_to_sums(&group->multiple, place, multiply_add(lanes, group->scale, group->offset));
+}
+
+SNUG_SPECIALISE void emit_groups(int bits, bool dots, const snug_line *line, running_group *group) {
+    const snug_scaled_line whole = *(const snug_scaled_line *)line;
+    const int64_t length = whole.group_length, bytes = length * bits / 8;
+    snug_line piece = {line->type, line->codes, length, line->upcoming};
+    for (int64_t g = 0; g * length < whole.line.count; g++) {
+        group->scale = repeat_float(whole.scales[g]);
+        group->offset = repeat_float(whole.offsets[g]);
+        emit_plain_line(
+            integer_values, bits, piece,
+            (sink){.take = dots ? add_scaled_to_dot : add_scaled_to_sums, .taker = group});
+        piece.codes += bytes, piece.upcoming += bytes;
+        if (dots)
+            group->dot.vector += length;
+        else
+            group->multiple.sums += length;
+    }
+}
+
+#define SCALED_WIDTHS(X) X(2) X(4) X(8)
+#define DECLARE_SCALED_LINE(bits)                                                                  \
+    static bool dot_scaled_##bits(const snug_line *line, const void *vector, double *total) {      \
+        running_group group = {.dot.vector = vector};                                              \
+        emit_groups(bits, true, line, &group);                                                     \
+        *total += total_of(false, group.dot.sums);                                                 \
+        return true;                                                                               \
+    }                                                                                              \
+    static void add_scaled_##bits(const snug_line *line, const void *factor, void *sums) {         \
+        running_group group = {.multiple = {(floats)repeat_unit(false, factor), sums}};            \
+        emit_groups(bits, false, line, &group);                                                    \
+    }
+SCALED_WIDTHS(DECLARE_SCALED_LINE)
+
 /* ---- Tables ---- */
 
 SNUG_SPECIALISE void look_up_each(int bits, const uint8_t *codes, int64_t count, const float *table,
@@ -101,11 +151,16 @@ static void look_up_codes(int bits, const uint8_t *codes, int64_t count, const f
 
 #define FILL_LINE_KERNELS(CODEC, ...)                                                              \
     kernels->lines[SNUG_CODEC_##CODEC] =                                                           \
-        (snug_line_kernels){dot_##CODEC, add_multiple_##CODEC, NULL};
+        (snug_line_kernels){.dot = dot_##CODEC, .add_multiple = add_multiple_##CODEC};
+
+#define FILL_SCALED_LINE(bits)                                                                     \
+    kernels->scaled_lines[SNUG_CODEC_INTEGER_##bits] =                                             \
+        (snug_line_kernels){.dot = dot_scaled_##bits, .add_multiple = add_scaled_##bits};
 
 static void fill_coded_lines(snug_matmul_kernels *kernels) {
     VECTOR_CODECS(FILL_LINE_KERNELS)
     VECTOR_BLOCKS(FILL_LINE_KERNELS)
+    SCALED_WIDTHS(FILL_SCALED_LINE)
     /* These have special codes, and a multiple that has been added cannot be taken back. */
     kernels->lines[SNUG_CODEC_E4M3FN].add_multiple = NULL;
     kernels->lines[SNUG_CODEC_E5M2].add_multiple = NULL;

@@ -99,6 +99,8 @@ static void add_multiple_f64(const snug_line *line, const void *factor, void *su
 }
 
 static void fill_lines(snug_matmul_kernels *kernels) {
-    kernels->lines[SNUG_CODEC_F32] = (snug_line_kernels){dot_f32, add_multiple_f32, NULL};
-    kernels->lines[SNUG_CODEC_F64] = (snug_line_kernels){dot_f64, add_multiple_f64, NULL};
+    kernels->lines[SNUG_CODEC_F32] =
+        (snug_line_kernels){.dot = dot_f32, .add_multiple = add_multiple_f32};
+    kernels->lines[SNUG_CODEC_F64] =
+        (snug_line_kernels){.dot = dot_f64, .add_multiple = add_multiple_f64};
 }

@@ -12,6 +12,13 @@ typedef struct {
     uintptr_t upcoming; /* as many bytes from this address are asked for meanwhile */
 } snug_line;
 
+/* Integers in whole groups, each a multiple of 32, that stand for fma(code, scale, offset). */
+typedef struct {
+    snug_line line;
+    int64_t group_length;
+    const float *scales, *offsets;
+} snug_scaled_line;
+
 /* These decode as they multiply. Vectors and sums are f64 for a line of f64, and otherwise f32. */
 typedef struct {
     /* Adds to *total. At least four sums share the products. It may decline, and return false. */
@@ -21,6 +28,9 @@ typedef struct {
     /* Optional: sets the dot product of each of four lines of `count` codes, read side by side. */
     void (*dot_four)(const uint8_t *const *lines, int64_t count, const float *vector,
                      double *totals);
+    /* Comes with it: adds a multiple of each of four such lines in turn, in one pass over the sums.
+     */
+    void (*add_four)(const uint8_t *const *lines, int64_t count, const float *factors, float *sums);
 } snug_line_kernels;
 
 /* Adds a dense tile, whose rows are whole vectors, to sums whose rows are `stride` apart. */
@@ -48,7 +58,8 @@ typedef struct {
     /* Word i takes element i of each of 4 lines of bytes, or of 2 lines of byte pairs. */
     void (*interleave)(int element_bytes, const uint8_t *lines, int64_t stride_bytes, int64_t count,
                        uint32_t *interleaved);
-    snug_line_kernels lines[SNUG_CODEC_COUNT]; /* optional, but for f32 and f64 */
+    snug_line_kernels lines[SNUG_CODEC_COUNT];        /* optional, but for f32 and f64 */
+    snug_line_kernels scaled_lines[SNUG_CODEC_COUNT]; /* optional; each takes a snug_scaled_line */
     /* Optional: table[code] for dense codes of 1, 2 or 4 bits, in multiples of 32. The table has
      * 16 entries. */
     void (*look_up)(int bits, const uint8_t *codes, int64_t count, const float *table,

@@ -28,7 +28,8 @@ snug_lines snug_lines_of(snug_window window) {
 
 const uint8_t *snug_lines_in_place(snug_lines lines, int64_t *pitch_bytes) {
     const snug_layout *layout = &lines.tensor->layout;
-    const int64_t pitch_bits = lines.count > 1 ? layout->strides_bits[layout->rank - 2] : 0;
+    const int axis = layout->rank - 2;
+    const int64_t pitch_bits = layout->shape[axis] > 1 ? layout->strides_bits[axis] : 0;
     *pitch_bytes = pitch_bits / 8;
     return pitch_bits % 8 ? NULL : snug_codes_in_place(lines.tensor, lines.first, lines.length);
 }

@@ -4,6 +4,7 @@
 #include "cpu/matmul/plan.h"
 
 #include "core/error.h"
+#include "core/mapping.h"
 #include "cpu/values.h"
 
 #include <math.h>
@@ -20,6 +21,9 @@ enum {
     LEAST_RUNNING_STEPS = 1024,
     TURN_BYTES = 1024 /* of a line, where several take turns */
 };
+
+_Static_assert(VECTOR_VALUES <= 32 * SNUG_TILE && RUNNING_SUMS <= VECTOR_VALUES,
+               "a line's scales fit a tile");
 
 typedef struct {
     bool matrix_is_left, dots, turns;
@@ -111,24 +115,39 @@ static const snug_line_kernels *direct_kernels(const pass *at, const snug_tensor
     return (at->how.dots ? kernels->dot != NULL : kernels->add_multiple != NULL) ? kernels : NULL;
 }
 
+/* The same, for a matrix whose mapping only scales and shifts. */
+static const snug_line_kernels *scaled_kernels(const pass *at, const snug_tensor *matrix) {
+    const snug_line_kernels *kernels =
+        &snug_cpu_kernels()->matmul.scaled_lines[matrix->type->codec];
+    const snug_mapping *mapping = &matrix->mapping;
+    const bool only_scales =
+        matrix->mapped && !mapping->table && !mapping->normalized && !mapping->has_missing;
+    const bool is_one_f32_vector = at->how.form.type == SNUG_F32 && at->how.vectors == 1;
+    return only_scales && is_one_f32_vector && kernels->dot ? kernels : NULL;
+}
+
 /* How some lines are read. */
 typedef struct {
     snug_lines lines;
     const uint8_t *codes; /* if they lie in place */
     int64_t pitch_bytes, ahead_bytes;
-    const snug_line_kernels *direct;
+    const snug_line_kernels *direct, *scaled;
     int64_t streams, turn; /* so many runs of lines take turns, with so many values each */
 } reading;
 
-/* Long lines of wide codes wait for memory, which serves four streams faster than one. */
+/* Long lines of wide codes wait for memory, which serves four streams faster than one. That orders
+ * the sums, so it goes by the whole matrix and not by the box. */
 static reading plan_reading(const pass *at, snug_lines lines) {
     const snug_type_info *type = &lines.tensor->type->info;
     reading how = {.lines = lines, .streams = 1, .turn = lines.length};
     how.codes = snug_lines_in_place(lines, &how.pitch_bytes);
     if (!how.codes) return how;
     how.direct = direct_kernels(at, lines.tensor);
+    how.scaled = scaled_kernels(at, lines.tensor);
     const int64_t line_bytes = snug_max(snug_type_bits(type, lines.length) / 8, 1);
-    if (how.direct && type->block_length == 1 && type->bits >= 16 && line_bytes >= TURN_BYTES) {
+    const snug_layout *whole = &lines.tensor->layout;
+    const bool is_long = whole->shape[whole->rank - 1] * type->bits / 8 >= TURN_BYTES;
+    if (how.direct && type->block_length == 1 && type->bits >= 16 && is_long) {
         how.streams = 4;
         how.turn = TURN_BYTES * 8 / type->bits;
     }
@@ -163,6 +182,31 @@ static void decode_and_take(const pass *at, const reading *how, int64_t number, 
     }
 }
 
+/* Takes a line for as long as its groups suit the kernels, and gives how far that is. */
+static int64_t take_scaled(const pass *at, const reading *how, int64_t number) {
+    const snug_tensor *tensor = how->lines.tensor;
+    const int64_t first = how->lines.first + number * how->lines.pitch;
+    float scales[SNUG_TILE], offsets[SNUG_TILE];
+    int64_t done = 0;
+    while (done < how->lines.length) {
+        const snug_group_run run =
+            snug_group_run_at(tensor, first + done, how->lines.length - done);
+        const int64_t length = run.length & -32, groups = length == run.length ? run.groups : 1;
+        if (length == 0) break;
+        snug_read_per_group_f32(tensor->mapping.scale, 1, run.first, groups, scales);
+        snug_read_per_group_f32(tensor->mapping.offset, 0, run.first, groups, offsets);
+        const uint8_t *codes = codes_at(how, number, done);
+        const snug_scaled_line piece = {
+            {&tensor->type->info, codes, groups * length, (uintptr_t)codes + how->ahead_bytes},
+            length,
+            scales,
+            offsets};
+        take(at, how->scaled, &piece.line, number, done);
+        done += piece.line.count;
+    }
+    return done;
+}
+
 SNUG_SPECIALISE void take_turn(const pass *at, const reading *how, int64_t number, int64_t done) {
     const int64_t count = snug_min(how->turn, how->lines.length - done), end = done + count;
     if (how->direct) {
@@ -172,6 +216,7 @@ SNUG_SPECIALISE void take_turn(const pass *at, const reading *how, int64_t numbe
                                  (uintptr_t)codes + how->ahead_bytes};
         if (take(at, how->direct, &piece, number, done)) done += piece.count;
     }
+    if (how->scaled) done = take_scaled(at, how, number); /* such a line is one turn */
     if (done < end) decode_and_take(at, how, number, done, end);
 }
 
@@ -190,6 +235,19 @@ static void dot_four_lines(const pass *at, const reading *how, int64_t first, in
     }
 }
 
+/* Every `run`-th line from the first. It adds what they would one by one, in the same order. */
+static void add_four_lines(const pass *at, const reading *how, int64_t first, int64_t run) {
+    const int64_t length = how->lines.length, whole = length & -32;
+    const uint8_t *codes[4];
+    float factors[4];
+    for (int64_t i = 0; i < 4; i++) {
+        codes[i] = codes_at(how, first + i * run, 0);
+        factors[i] = ((const float *)at->vectors)[first + i * run];
+    }
+    how->direct->add_four(codes, whole, factors, (float *)at->running);
+    for (int64_t i = 0; i < 4; i++) decode_and_take(at, how, first + i * run, whole, length);
+}
+
 static void take_lines(const pass *at, snug_lines lines) {
     const reading how = plan_reading(at, lines);
     if (how.streams == 1) {
@@ -197,14 +255,17 @@ static void take_lines(const pass *at, snug_lines lines) {
         return;
     }
     const int64_t run = snug_divide_up(lines.count, how.streams);
-    if (at->how.dots && how.direct && how.direct->dot_four) {
-        for (int64_t first = 0; first < run; first++) dot_four_lines(at, &how, first, run);
-        return;
+    const bool goes_by_fours = at->how.vectors == 1 && how.direct && how.direct->dot_four;
+    for (int64_t first = 0; first < run; first++) {
+        if (goes_by_fours && at->how.dots)
+            dot_four_lines(at, &how, first, run);
+        else if (goes_by_fours && first + 3 * run < lines.count)
+            add_four_lines(at, &how, first, run);
+        else
+            for (int64_t done = 0; done < lines.length; done += how.turn)
+                for (int64_t number = first; number < lines.count; number += run)
+                    take_turn(at, &how, number, done);
     }
-    for (int64_t first = 0; first < run; first++)
-        for (int64_t done = 0; done < lines.length; done += how.turn)
-            for (int64_t number = first; number < lines.count; number += run)
-                take_turn(at, &how, number, done);
 }
 
 static void take_turned(const pass *at, snug_window matrix, uint8_t *turned, uint8_t *spare) {

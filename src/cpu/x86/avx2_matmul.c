@@ -34,21 +34,26 @@ SNUG_SPECIALISE void zip(bool wide, words a, words b, words *zipped) {
 
 #include "cpu/loops/coded_lines.h"
 
-/* ---- 16-bit floats times a vector ---- */
+/* ---- Floats of 16 or 32 bits times a vector, four lines at a time ---- */
 
-SNUG_SPECIALISE void dot_four(decode_step step, const uint8_t *const *lines, int64_t count,
-                              const float *vector, double *totals) {
-    enum { STEP = 4 * LANES, AHEAD_BYTES = 512 };
+enum { STEP = 4 * LANES, AHEAD = 256 };
+
+/* Values i and on of a step's. At the start of a cache line it asks for a later one. */
+SNUG_SPECIALISE floats stream_values(decode_step step, int64_t bytes, const uint8_t *codes, int i) {
+    if (i * bytes % SNUG_LINE_BYTES == 0) prefetch_past(codes + i * bytes, bytes * AHEAD);
+    return step((coded){codes, i, 8 * (int)bytes, 0}, NULL);
+}
+
+SNUG_SPECIALISE void dot_four(decode_step step, int64_t bytes, const uint8_t *const *lines,
+                              int64_t count, const float *vector, double *totals) {
     floats sums[4][2] = {{{0}}};
     for (int64_t done = 0; done < count; done += STEP) {
         SNUG_UNROLL_TILE
         for (int i = 0; i < STEP; i += LANES) {
             SNUG_UNROLL_TILE
             for (int line = 0; line < 4; line++) {
-                const uint8_t *codes = lines[line] + 2 * done;
-                if (i == 0) prefetch_past(codes, AHEAD_BYTES);
                 floats *sum = &sums[line][i / LANES % 2];
-                *sum = multiply_add(step((coded){codes, i, 16, 0}, NULL),
+                *sum = multiply_add(stream_values(step, bytes, lines[line] + bytes * done, i),
                                     load_floats(vector + done + i), *sum);
             }
         }
@@ -59,15 +64,38 @@ SNUG_SPECIALISE void dot_four(decode_step step, const uint8_t *const *lines, int
             total_of(false, (words[RUNNING_SUMS]){(words)sums[line][0], (words)sums[line][1]});
 }
 
-static void dot_four_f16(const uint8_t *const *lines, int64_t count, const float *vector,
-                         double *totals) {
-    dot_four(f16_values, lines, count, vector, totals);
+SNUG_SPECIALISE void add_four(decode_step step, int64_t bytes, const uint8_t *const *lines,
+                              int64_t count, const float *factors, float *restrict sums) {
+    for (int64_t done = 0; done < count; done += STEP) {
+        SNUG_UNROLL_TILE
+        for (int i = 0; i < STEP; i += LANES) {
+            floats sum = load_floats(sums + done + i);
+            SNUG_UNROLL_TILE
+            for (int line = 0; line < 4; line++)
+                sum = multiply_add(repeat_float(factors[line]),
+                                   stream_values(step, bytes, lines[line] + bytes * done, i), sum);
+            store_words(sums + done + i, (words)sum);
+        }
+    }
 }
 
-static void dot_four_bf16(const uint8_t *const *lines, int64_t count, const float *vector,
-                          double *totals) {
-    dot_four(bf16_values, lines, count, vector, totals);
+SNUG_SPECIALISE floats f32_values(coded from, words *special) {
+    (void)special;
+    return (floats)load_words(from.bytes + 4 * from.first);
 }
+
+/* X(codec, name, bytes) */
+#define WIDE_CODES(X) X(F32, f32, 4) X(F16, f16, 2) X(BF16, bf16, 2)
+#define DEFINE_FOUR_LINES(CODEC, name, bytes)                                                      \
+    static void dot_four_##name(const uint8_t *const *lines, int64_t count, const float *vector,   \
+                                double *totals) {                                                  \
+        dot_four(name##_values, bytes, lines, count, vector, totals);                              \
+    }                                                                                              \
+    static void add_four_##name(const uint8_t *const *lines, int64_t count, const float *factors,  \
+                                float *sums) {                                                     \
+        add_four(name##_values, bytes, lines, count, factors, sums);                               \
+    }
+WIDE_CODES(DEFINE_FOUR_LINES)
 
 /* ---- Integers of a few bits ---- */
 
@@ -88,8 +116,10 @@ void snug_fill_avx2_matmul(snug_kernels *kernels) {
     fill_panels(&kernels->matmul);
     fill_lines(&kernels->matmul);
     fill_coded_lines(&kernels->matmul);
-    kernels->matmul.lines[SNUG_CODEC_F16].dot_four = dot_four_f16;
-    kernels->matmul.lines[SNUG_CODEC_BF16].dot_four = dot_four_bf16;
+#define FILL_FOUR_LINES(CODEC, name, bytes)                                                        \
+    kernels->matmul.lines[SNUG_CODEC_##CODEC].dot_four = dot_four_##name;                          \
+    kernels->matmul.lines[SNUG_CODEC_##CODEC].add_four = add_four_##name;
+    WIDE_CODES(FILL_FOUR_LINES)
     kernels->matmul.shorts = (snug_tiler){SHORT_TILE_ROWS, SHORT_TILE_VECTORS * LANES, short_tile};
 }
 #endif
