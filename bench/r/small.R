@@ -2,15 +2,18 @@
 source("common.R")
 library(snug, warn.conflicts = FALSE)
 
-x <- snug(1:10)
-y <- snug(10:1)
-found <- interleave(list(
-  "x + y" = function() x + y,
-  "computed" = function() snug_compute(x + y),
-  "sqrt(x)" = function() sqrt(x),
-  "sum(x)" = function() sum(x),
-  "x %*% y" = function() x %*% y
-), as.integer(arguments[1]), calls = 10000)
-expected <- list(rep(11, 10), rep(11, 10), sqrt(1:10), 55, 220)
-answers <- lapply(found[c("x + y", "computed", "sqrt(x)", "sum(x)", "x %*% y")], as.vector)
-check("the values are right", all.equal(unname(answers), expected, tolerance = 1e-6))
+operations <- expression(
+  x + y, snug_compute(x + y), sqrt(x), x > 3, sum(x), mean(x), x %*% y, x[2:4], rev(x), c(x, y),
+  cumsum(x), pmin(x, y), ifelse(mask, x, y), x[mask], which(mask), cbind(x, y)
+)
+names(operations) <- vapply(operations, deparse1, "")
+contenders_with <- function(x, y, ...) {
+  operands <- list2env(list(x = x, y = y, mask = x > 3, ...))
+  lapply(operations, function(code) compiler::cmpfun(as.function(list(code), operands)))
+}
+
+contenders <- contenders_with(snug(1:10), snug(10:1))
+found <- interleave(contenders, as.integer(arguments[1]), calls = 10000)
+expected <- lapply(contenders_with(1:10, 10:1, snug_compute = identity), do.call, list())
+answers <- lapply(found[names(operations)], as.vector)
+check("the values are base R's", all.equal(answers, lapply(expected, as.vector), tolerance = 1e-6))

@@ -13,7 +13,7 @@ snug_knn(base, queries = base, k = NULL, metric = "l2", ..., radius = NULL,
 \item{k}{how many neighbours to find. The default is 10 or, with a \code{radius}, all within it.}
 \item{metric}{one of those below.}
 \item{\dots}{the metric's parameters: \code{weight}, \code{turn_radius}, \code{weights} and
-  \code{periods}.}
+  \code{periods}. One that the metric does not use is an error.}
 \item{radius}{the greatest distance or, under \code{"dot"}, the least product.}
 \item{mask}{\code{TRUE} for each row of \code{base} that may be found.}
 \item{first}{searches only this many rows, from the first.}

@@ -22,15 +22,15 @@ static void release_file(void *file) { snug_file_release(file); }
 
 static const snug_file *open_file(SEXP path, SEXP given) {
     SEXP type = field(given, "type"), header = field(given, "header");
-    SEXP layout = field(given, "trajectory");
+    SEXP trajectory = field(given, "trajectory");
     snug_open_options options = {.run = run_on(NULL),
                                  .type = Rf_isNull(type) ? SNUG_NO_TYPE : type_argument(type),
                                  .delimiter = character_option(given, "delimiter"),
                                  .decimal = character_option(given, "decimal")};
     if (!Rf_isNull(header))
         options.header = flag_argument(header, "header") ? SNUG_HEADER_YES : SNUG_HEADER_NO;
-    if (!Rf_isNull(layout))
-        CHECK(snug_trajectory_find(string_argument(layout, "trajectory"), &options.trajectory));
+    if (!Rf_isNull(trajectory))
+        CHECK(snug_trajectory_find(string_argument(trajectory, "trajectory"), &options.trajectory));
     snug_file *file;
     CHECK(snug_file_open(path_argument(path), &options, &file));
     return keep(file, release_file);

@@ -95,7 +95,8 @@ test_that("an index follows inserts and removals, and survives saving", {
   set.seed(3)
   for (metric in c("l2", "se2")) {
     rows <- random_rows(30, 3)
-    index <- snug_index(3, metric, weight = 2, device = test_device)
+    weight <- if (metric == "se2") 2
+    index <- snug_index(3, metric, weight = weight, device = test_device)
     expect_identical(snug_knn(index, rows[1, ], 1)$index, matrix(NA_integer_))
     expect_identical(snug_insert(index, rows[1, ]), 1L)
     expect_identical(snug_insert(index, on_device(rows[2:29, ], "f64")), 2:29)
@@ -106,7 +107,7 @@ test_that("an index follows inserts and removals, and survives saving", {
       expect_error(snug_remove(each, c(2, 7)), "no row 7")
       expect_equal(
         snug_knn(each, rows, 3),
-        snug_knn(rows, rows, 3, metric, weight = 2, mask = !1:30 %in% c(1, 7))
+        snug_knn(rows, rows, 3, metric, weight = weight, mask = !1:30 %in% c(1, 7))
       )
     }
   }
