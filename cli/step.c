@@ -66,7 +66,7 @@ static outcome ask(const question *asked, const snug_tensor *radii, const step *
 
 /* ---- A team's first windows ------------------------------------------------------------------
  * Each rank first answers its own share of the queries. Its kth distances then spare the other
- * ranks the rows that are farther, which is most of the work of a search that prunes. */
+ * ranks the rows that are farther, which a search that prunes would have had to score. */
 
 static bool shares_radii(const question *asked) {
     return team_size() > 1 && asked->k && !asked->candidates &&

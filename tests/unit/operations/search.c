@@ -40,10 +40,13 @@ OPERATION(distances) {
 
 OPERATION(rerank) {
     static const double radius = 700;
-    SNUG_TRY(snug_tensor_wrap_const(&radius, SNUG_F64, 0, NULL, &out->tensors[2]));
-    const snug_search_options options = {.run = run, .mask = in->mask, .radii = out->tensors[2]};
-    return snug_index_rerank(in->mixed_index, in->queries, in->candidates, 5, &options,
-                             &out->tensors[0], &out->tensors[1]);
+    snug_tensor *radii;
+    SNUG_TRY(snug_tensor_wrap_const(&radius, SNUG_F64, 0, NULL, &radii));
+    const snug_search_options options = {.run = run, .mask = in->mask, .radii = radii};
+    const snug_status status = snug_index_rerank(in->mixed_index, in->queries, in->candidates, 5,
+                                                 &options, &out->tensors[0], &out->tensors[1]);
+    snug_tensor_release(radii);
+    return status;
 }
 
 /* ---- Trees and summaries ---- */
