@@ -133,7 +133,6 @@ def test_only_codecs_and_fast_paths_name_a_narrow_float_or_block_type(library):
         "src/cpu/transform/items.c",  # half floats in vertex buffers
         "src/cpu/x86/avx2.c",  # these override slots of the kernel table
         "src/cpu/x86/avx2_fast_matmul.c",
-        "src/cpu/x86/avx2_matmul.c",
     }
 
 
