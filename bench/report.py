@@ -25,7 +25,7 @@ class Report:
         print(f"\n{title}", flush=True)
 
     def line(self, label: str, text: str) -> None:
-        print(f"  {label:<13}{text}", flush=True)
+        print(f"  {label:<12} {text}", flush=True)
 
     def target(self, label: str, result: str, target: str, met: bool) -> None:
         self.line(label, f"{result}; target {target}: {'met' if met else 'MISSED'}")

@@ -49,6 +49,12 @@ typedef enum {
 
 enum { SNUG_MAX_TILE_ROWS = 8, SNUG_MAX_TILE_QUERIES = 48, SNUG_LINE_BYTES = 64 };
 
+/* Prefetches memory, which need not exist. */
+SNUG_SPECIALISE void snug_ask_for(uintptr_t address, int64_t bytes) {
+    for (int64_t byte = 0; byte < bytes; byte += SNUG_LINE_BYTES)
+        __builtin_prefetch((const void *)(address + byte)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* The snug_query_terms of a panel, lane by lane. */
 typedef struct {
     _Alignas(SNUG_LINE_BYTES) float product[SNUG_MAX_TILE_QUERIES];
@@ -120,6 +126,8 @@ typedef struct {
     /* These take whole aligned lines. The first subtracts the centre in place. */
     snug_moments (*centre_floats)(float *values, const float *centre, int64_t count);
     snug_moments (*measure_bytes)(const uint8_t *bytes, int64_t count);
+    /* Of up to 256 pairs, in multiples of 16. The factors hold signed bytes. */
+    int32_t (*bytes_dot_shorts)(const uint8_t *bytes, const int16_t *factors, int64_t count);
 
     snug_expression_kernels expression;
     snug_matmul_kernels matmul;

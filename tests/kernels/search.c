@@ -108,6 +108,19 @@ static void check_stream(const product_case *test, const snug_product *product) 
         check_moments(test, 0, tested.measure_bytes(test->operand[0], MAX_BYTES));
 }
 
+static void bytes_dot_shorts_is_exact(void) {
+    const int64_t count = 16 * random_in(0, 16);
+    uint8_t *bytes = fenced_bytes(count);
+    int16_t shorts[256];
+    int32_t wanted = 0;
+    for (int64_t i = 0; i < count; i++) {
+        bytes[i] = (uint8_t)(trial() % 4 ? random_in(0, 255) : 255);
+        shorts[i] = (int16_t)(trial() % 4 ? random_in(-128, 127) : -128);
+        wanted += bytes[i] * shorts[i];
+    }
+    CHECK(tested.bytes_dot_shorts(bytes, shorts, count) == wanted);
+}
+
 static void products_match_plain_arithmetic(void) {
     static product_case test;
     const snug_product_id id = trial() % SNUG_PRODUCT_COUNT;
@@ -150,6 +163,7 @@ static void screens_pass_bounds_that_are_not_above_the_limit(void) {
 }
 
 const test_case search_kernel_cases[] = {
+    CASE(bytes_dot_shorts_is_exact, 20),
     CASE(products_match_plain_arithmetic, 16 * SNUG_PRODUCT_COUNT),
     CASE(screens_pass_bounds_that_are_not_above_the_limit, 60 * SNUG_PRODUCT_COUNT),
     {NULL, NULL, 0},

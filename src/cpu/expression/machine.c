@@ -53,6 +53,8 @@ static const void *load_dense(const snug_instruction *instruction, const snug_ty
     const uint8_t *codes = instruction->codes + position / 8;
     if (instruction->codes_are_values && count % SNUG_GROUP == 0) return codes;
     if (!instruction->decode || position % 8 != 0) return NULL;
+    if (count < SNUG_TILE) /* a decoder looks ahead only from a whole tile */
+        snug_ask_for((uintptr_t)codes + SNUG_NEAR_AHEAD, count * type->bits / 8);
     instruction->decode(type, codes, count, slot);
     return slot;
 }

@@ -91,12 +91,26 @@ static void list_instructions(snug_schedule *schedule, const snug_program *progr
     }
 }
 
+/* Quick arithmetic on several arrays of 16 bits mostly waits for memory as it decodes them. In
+ * short tiles, that overlaps its other steps. */
+static bool waits_to_decode(const snug_program *program) {
+    int streams = 0;
+    for (const snug_step *step = program->steps; step < program->steps + program->count; step++) {
+        if (step->is_uniform) continue;
+        if (step->kind == SNUG_STEP_APPLY && step->op > SNUG_SQRT) return false;
+        const snug_tensor *tensor = step->tensor;
+        streams += tensor && tensor->type->info.bits == 16 && !tensor->mapped &&
+                   snug_tensor_is_dense(tensor);
+    }
+    return streams > 2;
+}
+
 static void choose_tile(snug_schedule *schedule, const snug_program *program, int64_t elements) {
     int64_t widest = 0;
     for (int64_t i = 0; i < program->count; i++)
         widest = snug_max(widest, snug_step_bytes(&program->steps[i]));
     const int64_t element_bytes = widest * (schedule->uniform_count + schedule->varying_slots);
-    schedule->tile = SNUG_TILE;
+    schedule->tile = waits_to_decode(program) ? LONGEST_BLOCK : SNUG_TILE;
     while (schedule->tile > LONGEST_BLOCK && schedule->tile * element_bytes > CACHED_BYTES)
         schedule->tile /= 2;
     schedule->tile = snug_min(schedule->tile, snug_round_up(snug_max(elements, 1), SNUG_GROUP));

@@ -45,7 +45,15 @@ static snug_moments measure_bytes(const uint8_t *bytes, int64_t count) {
     return total_moments(SNUG_BYTES, running);
 }
 
+/* A compiler vectorises this, and the mask tells it that there is no remainder. */
+static int32_t bytes_dot_shorts(const uint8_t *bytes, const int16_t *factors, int64_t count) {
+    int32_t sum = 0;
+    for (int64_t i = 0; i < (count & -16); i++) sum += (int16_t)bytes[i] * factors[i];
+    return sum;
+}
+
 static void fill_moments(snug_kernels *kernels) {
+    kernels->bytes_dot_shorts = bytes_dot_shorts;
     kernels->centre_floats = centre_floats;
     kernels->measure_bytes = measure_bytes;
 }

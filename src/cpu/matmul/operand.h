@@ -40,12 +40,6 @@ snug_lines snug_lines_of(snug_window window);
 /* Where the first line's codes are, or NULL unless all lie densely and start on a byte. */
 const uint8_t *snug_lines_in_place(snug_lines lines, int64_t *pitch_bytes);
 
-/* Prefetches memory, which need not exist. */
-SNUG_SPECIALISE void snug_ask_for(uintptr_t address, int64_t bytes) {
-    for (int64_t byte = 0; byte < bytes; byte += SNUG_LINE_BYTES)
-        __builtin_prefetch((const void *)(address + byte)); /* NOLINT(performance-no-int-to-ptr) */
-}
-
 /* Values are packed in units: an f32, an f64, or a word of consecutive steps' bytes, with zeros
  * after the last step. */
 typedef struct {

@@ -30,23 +30,18 @@ int64_t snug_screen_heads(const snug_sieve *sieve, int64_t first_query, uint64_t
     return count;
 }
 
-/* A compiler vectorises this, and the mask tells it that there is no remainder. */
-static inline int32_t tail_product(const uint8_t *row, const int16_t *query, int64_t length) {
-    int32_t sum = 0;
-    for (int64_t i = 0; i < (length & -SNUG_SKETCH_STEP); i++) sum += (int16_t)row[i] * query[i];
-    return sum;
-}
-
 int64_t snug_screen_tails(const snug_sieve *sieve, int64_t first_query, snug_pair *pairs,
                           int64_t count) {
     const snug_sketch_lengths lengths = sieve->plan->sketches->lengths;
     const snug_sketch_rows rows = sieve->rows;
+    const snug_kernels *kernels = snug_cpu_kernels();
     const snug_panel_terms *panel =
         &sieve->query_terms[first_query / sieve->plan->product->queries];
     const snug_sieved_query *queries = sieve->queries + first_query;
     const int16_t *query_tails = sieve->query_tails + first_query * lengths.tail;
     for (snug_pair *pair = pairs; pair < pairs + count && lengths.tail > 0; pair++)
-        pair->tail_sum = tail_product(snug_tail_at(&rows, lengths, pair->slot)->codes,
+        pair->tail_sum =
+            kernels->bytes_dot_shorts(snug_tail_at(&rows, lengths, pair->slot)->codes,
                                       query_tails + pair->lane * lengths.tail, lengths.tail);
     int64_t kept = 0;
     for (int64_t i = 0; i < count; i++) {

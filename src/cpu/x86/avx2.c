@@ -59,6 +59,15 @@ SNUG_DEFINE_PRODUCT(nibble_dot, 5, 2, NULL, NULL, .packing = SNUG_BYTES, .step =
 SNUG_DEFINE_PRODUCT(byte_min, 5, 2, NULL, NULL, .packing = SNUG_BYTES, .step = byte_min_step,
                     .widen = widen_shorts, .period = 64);
 
+/* A compiler would take 32 at a time, which suits few sketches. */
+static int32_t bytes_dot_shorts_by_16(const uint8_t *bytes, const int16_t *factors, int64_t count) {
+    words sums = {0};
+    for (int64_t i = 0; i < count; i += 16)
+        sums += multiply_shorts(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)(bytes + i))),
+                                (__m256i)load_words(factors + i));
+    return (int32_t)total_words(sums);
+}
+
 /* ---- Bits. With four to a byte, one shuffle counts them. ---- */
 
 static void spread_nibbles(const uint8_t *bytes, int64_t count, uint8_t *spread) {
@@ -99,6 +108,7 @@ bool snug_fill_avx2(snug_kernels *kernels) {
     kernels->codecs[SNUG_CODEC_E2M1].encode_f32 = encode_e2m1_in_bytes;
     kernels->codecs[SNUG_CODEC_MXFP4].encode_f32 = encode_mxfp4_in_bytes;
     kernels->codecs[SNUG_CODEC_F16].encode_f32 = encode_ordinary_f16;
+    kernels->bytes_dot_shorts = bytes_dot_shorts_by_16;
     kernels->copy_past_cache = copy_past_cache;
     kernels->fence_stores = fence_stores;
     kernels->products[SNUG_FLOAT_DOT] = float_dot;
