@@ -121,6 +121,7 @@ test_that("bad files and arguments are errors that name the cause", {
 })
 
 test_that("a weight that is read without its companion scale gives a warning", {
+  skip_without_format(".safetensors")
   path <- tempfile(fileext = ".safetensors")
   weight <- snug(matrix(1:4, 2), "e4m3fn")
   snug_write(list(a.weight = weight, a.weight_scale_inv = 0.5, b.weight = weight), path)
