@@ -209,10 +209,6 @@ static inline void mxfp4_exponents(const float *values, int64_t blocks, int32_t 
     tally->refused += refused;
 }
 
-static inline float mxfp4_inverse(int32_t exponent) {
-    return snug_f32_from_bits((254 - exponent) << 23);
-}
-
 /* The nearest e2m1 code, with ties towards zero, and never -0. From 1 up, the code is the exponent
  * and the top bit of the mantissa. A comparison is -1 where it holds. */
 static inline words mxfp4_codes(floats values) {
@@ -223,21 +219,33 @@ static inline words mxfp4_codes(floats values) {
     return codes | ((words)values >> 28 & (codes + 7) & 8);
 }
 
-static void encode_mxfp4(const snug_type_info *type, const float *restrict values, int64_t count,
-                         uint8_t *restrict codes, snug_tally *tally) {
-    (void)type;
+/* Writes the codes of a block's values times `inverse`. */
+typedef void (*mxfp4_packer)(const float *block, float inverse, uint8_t *qs);
+
+SNUG_SPECIALISE void pack_mxfp4(const float *block, float inverse, uint8_t *qs) {
+#pragma GCC unroll 4
+    for (int i = 0; i < HALF_BLOCK; i += LANES)
+        store_nibbles(qs + i, mxfp4_codes(load_floats(block + i) * inverse),
+                      mxfp4_codes(load_floats(block + HALF_BLOCK + i) * inverse));
+}
+
+SNUG_SPECIALISE void encode_mxfp4_blocks(mxfp4_packer pack, const float *restrict values,
+                                         int64_t count, uint8_t *restrict codes,
+                                         snug_tally *tally) {
     snug_block_mxfp4 *out = (snug_block_mxfp4 *)codes;
     int32_t exponents[TILE_BLOCKS];
     mxfp4_exponents(values, count / BLOCK, exponents, tally);
     for (int64_t b = 0; b < count / BLOCK; b++, values += BLOCK) {
         prefetch_block_ahead(values);
         out[b].e = (uint8_t)exponents[b];
-        const float inverse = mxfp4_inverse(exponents[b]);
-#pragma GCC unroll 4
-        for (int i = 0; i < HALF_BLOCK; i += LANES)
-            store_nibbles(out[b].qs + i, mxfp4_codes(load_floats(values + i) * inverse),
-                          mxfp4_codes(load_floats(values + HALF_BLOCK + i) * inverse));
+        pack(values, snug_f32_from_bits((254 - exponents[b]) << 23), out[b].qs);
     }
+}
+
+static void encode_mxfp4(const snug_type_info *type, const float *values, int64_t count,
+                         uint8_t *codes, snug_tally *tally) {
+    (void)type;
+    encode_mxfp4_blocks(pack_mxfp4, values, count, codes, tally);
 }
 
 /* ---- Decoding, by snug/block.h ---- */

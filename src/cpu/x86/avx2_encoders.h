@@ -59,8 +59,7 @@ static inline words quarter_octaves(floats values) {
     return (magnitudes_of(values) - (words)repeat_float(0.21875f) - 1) >> 21;
 }
 
-/* What mxfp4_codes gives, for a whole block. */
-static inline __m128i mxfp4_nibbles(const float *block, float inverse) {
+SNUG_SPECIALISE void pack_mxfp4_in_bytes(const float *block, float inverse, uint8_t *qs) {
     words bits[4], quarters[4];
 #pragma GCC unroll 4
     for (int64_t i = 0; i < 4; i++) {
@@ -74,20 +73,14 @@ static inline __m128i mxfp4_nibbles(const float *block, float inverse) {
     const __m256i sizes = _mm256_shuffle_epi8(_mm256_set_m128i(from_third, from_third), places);
     const __m256i is_above_zero = _mm256_cmpgt_epi8(counts, _mm256_setzero_si256());
     const __m256i codes = in_element_order((sizes | nibble_signs(bits)) & is_above_zero);
-    return _mm256_castsi256_si128(codes) | _mm_slli_epi16(_mm256_extracti128_si256(codes, 1), 4);
+    const __m128i high = _mm_slli_epi16(_mm256_extracti128_si256(codes, 1), 4);
+    _mm_storeu_si128((void *)qs, _mm256_castsi256_si128(codes) | high);
 }
 
-static void encode_mxfp4_in_bytes(const snug_type_info *type, const float *restrict values,
-                                  int64_t count, uint8_t *restrict codes, snug_tally *tally) {
+static void encode_mxfp4_in_bytes(const snug_type_info *type, const float *values, int64_t count,
+                                  uint8_t *codes, snug_tally *tally) {
     (void)type;
-    snug_block_mxfp4 *out = (snug_block_mxfp4 *)codes;
-    int32_t exponents[TILE_BLOCKS];
-    mxfp4_exponents(values, count / BLOCK, exponents, tally);
-    for (int64_t b = 0; b < count / BLOCK; b++, values += BLOCK) {
-        prefetch_block_ahead(values);
-        out[b].e = (uint8_t)exponents[b];
-        _mm_storeu_si128((void *)out[b].qs, mxfp4_nibbles(values, mxfp4_inverse(exponents[b])));
-    }
+    encode_mxfp4_blocks(pack_mxfp4_in_bytes, values, count, codes, tally);
 }
 
 /* ---- f16 ---- */
